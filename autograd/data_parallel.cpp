@@ -8,6 +8,7 @@ namespace {
 
 // Each task keeps a gradient of its own until the barrier, so this bounds their memory.
 constexpr int64_t kMostTasks = 32;
+constexpr std::string_view kSums = "gradient_sums";
 
 // One parameter's gradient, as the shards deliver it.
 class GradientParts {
@@ -59,9 +60,11 @@ FlatGradient sharded_gradient(int64_t rows, int64_t shard_rows, const Vars& para
   std::vector<GradientParts> parts(parameters.size());
   for_each_task_shard(rows, shard_rows, [&](int task, Shard shard) {
     const Vars grads = gradients(objective(shard), parameters);
+    const InLayer layer(kSums);
     for (size_t i = 0; i < parts.size(); ++i) parts[i].add(task, grads[i]);
   });
 
+  const InLayer layer(kSums);
   // Threads square each total while it is in their cache. A device is better served by one kernel for all.
   const bool on_device = Graph::current().device() != nullptr;
   Vars totals, squares;

@@ -48,6 +48,7 @@ Vars gradients(Var objective, const Vars& wrt) {
     if (std::none_of(backward.grads.begin(), backward.grads.end(), [](Var grad) { return bool(grad); })) continue;
     require(node->gradient != nullptr, node->name, "has no gradient rule", node->inputs);
 
+    const InLayer layer(*node);
     const Vars input_grads = node->gradient(backward);
     for (size_t i = 0; i < input_grads.size(); ++i) {
       const Var input = node->inputs[i], grad = input_grads[i];

@@ -36,6 +36,16 @@ void fold_into_constants(Node& node) {
 Recording::Recording(Graph& graph) : outer_(std::exchange(recording, &graph)) {}
 Recording::~Recording() { recording = outer_; }
 
+InLayer::InLayer(std::string_view name) {
+  const auto found = graph_.layer_names_.find(name);
+  graph_.layer_ = found != graph_.layer_names_.end() ? *found : *graph_.layer_names_.emplace(name).first;
+}
+
+InLayer::~InLayer() {
+  graph_.layer_ = outer_;
+  graph_.backward_ = outer_backward_;
+}
+
 Graph& Graph::current() {
   if (recording == nullptr) throw std::logic_error("an op was called while no Recording is alive on this thread");
   return *recording;
@@ -58,7 +68,9 @@ Node& Graph::add_node(std::string name, Vars inputs, GradientRule gradient) {
                                   .name = std::move(name),
                                   .inputs = std::move(inputs),
                                   .gradient = std::move(gradient),
-                                  .place = place_});
+                                  .place = place_,
+                                  .layer = layer_,
+                                  .backward = backward_});
 }
 
 Var Graph::add_value(Buffer* buffer, Layout layout, const Node* origin) {
@@ -72,7 +84,7 @@ Vars Graph::record(Op op) {
   }
   Node& node = add_node(std::move(op.name), std::move(op.inputs), std::move(op.gradient));
   node.kernel = std::move(op.kernel);
-  node.flops = op.flops;
+  node.work = op.work;
   node.writes_leaves = !op.updates.empty();
   const auto add_output = [&](const Shape& shape, bool optional) {
     Buffer& buffer = buffers_.emplace_back(Buffer{.size = element_count(shape), .optional = optional});

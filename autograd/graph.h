@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "autograd/node.h"
@@ -16,7 +17,7 @@ struct Op {
   std::vector<Shape> saved;    // results for the gradient rule alone; the kernel gets null when nothing reads them
   Vars updates;                // variables that the kernel changes in place
   int64_t scratch = 0;         // floats
-  int64_t flops = 0;           // for profiles, where arithmetic bounds the kernel
+  kernels::Work work;          // for profiles
   Kernel kernel;
   GradientRule gradient;
 };
@@ -56,6 +57,8 @@ class Graph {
   const std::deque<Node>& nodes() const { return nodes_; }
 
  private:
+  friend class InLayer;
+
   Var leaf(const Tensor& tensor, bool constant);
   Node& add_node(std::string name, Vars inputs, GradientRule gradient);
   Var add_value(Buffer* buffer, Layout layout, const Node* origin);
@@ -70,6 +73,9 @@ class Graph {
   std::map<std::tuple<const Buffer*, int, Shape, Shape, int64_t>, Var> prepared_;
   Place place_;
   bool in_parallel_ = false;
+  std::set<std::string, std::less<>> layer_names_;
+  std::string_view layer_;
+  bool backward_ = false;
 };
 
 // While one lives, ops on this thread are recorded into its graph.
@@ -82,6 +88,23 @@ class Recording {
 
  private:
   Graph* outer_;
+};
+
+// While one lives, what the current graph records belongs to the layer of this name, for profiles and explanations.
+// The innermost counts.
+class InLayer {
+ public:
+  explicit InLayer(std::string_view name);
+  // For the gradient of a node, which belongs to that node's layer.
+  explicit InLayer(const Node& forward) : InLayer(forward.layer) { graph_.backward_ = true; }
+  ~InLayer();
+  InLayer(const InLayer&) = delete;
+  InLayer& operator=(const InLayer&) = delete;
+
+ private:
+  Graph& graph_ = Graph::current();
+  std::string_view outer_ = graph_.layer_;
+  bool outer_backward_ = graph_.backward_;
 };
 
 // Records the op into the current graph, and returns its first output.

@@ -3,9 +3,11 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "autograd/var.h"
+#include "tensor/kernels/work.h"
 #include "tensor/tensor.h"
 
 namespace fluxgrad {
@@ -84,7 +86,12 @@ struct Node {
   GradientRule gradient;
   Place place;
   bool writes_leaves = false;
-  int64_t flops = 0;
+  kernels::Work work;
+  std::string_view layer;  // see InLayer; empty outside any
+  bool backward = false;   // recorded by a gradient rule
+
+  // Its name and its layer's, for people.
+  std::string title() const { return layer.empty() ? name : name + " in " + std::string(layer); }
 };
 
 }  // namespace fluxgrad

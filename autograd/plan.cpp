@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -25,6 +24,7 @@ Plan::Plan(const Graph& graph, const Vars& outputs, ThreadPool* pool, Mode mode)
     if (!previous || previous->place.stage != node->place.stage) stages_.emplace_back();
     if (!previous || previous->place != node->place) stages_.back().emplace_back();
     stages_.back().back().push_back(bind(*node));
+    runs_.push_back({node});
     most_tasks = std::max(most_tasks, stages_.back().size());
     previous = node;
   }
@@ -44,7 +44,7 @@ std::pair<Tensor, int64_t> Plan::holder(const Buffer* buffer) const {
 }
 
 Plan::Step Plan::bind(const Node& node) {
-  Step step{&node};
+  Step step{.node = &node, .index = runs_.size()};
   for (const Vars* vars : {&node.inputs, &node.outputs}) {
     for (const Var x : *vars) {
       float*& pointer = step.pointers.emplace_back();
@@ -69,24 +69,47 @@ Plan::Step Plan::bind(const Node& node) {
 
 void Plan::run() {
   for (const auto& [buffer, tensor] : variables_) address(tensor);  // brings the newest values to this side
-  if (device_ && mode_ == Mode::fast && std::exchange(has_run_, true)) {
+  if (device_ && observer_) {
+    run_timed_on_device();
+  } else if (device_ && mode_ == Mode::fast && std::exchange(has_run_, true)) {
     if (!replay_) replay_ = device_->capture([this] { run_stages(); });
     replay_();
   } else {
     run_stages();
   }
   for (const auto& [buffer, tensor] : changed_) tensor.mark_changed_on_device();
+  if (observer_) observer_(runs_);
 }
 
 void Plan::run_stages() {
   for (Stage& stage : stages_) {
     run_tasks(pool_, std::ssize(stage), [&](int64_t task, int thread) {
       const FlushDenormals flush;
+      auto last = observer_ ? KernelRun::Clock::now() : KernelRun::Clock::time_point();
       for (Step& step : stage[task]) {
         run_step(step, thread);
+        if (observer_) {
+          const auto start = std::exchange(last, KernelRun::Clock::now());
+          runs_[step.index] = {step.node, thread, start, last};
+        }
         if (mode_ == Mode::checking) check(*step.node);
       }
     });
+  }
+}
+
+void Plan::run_timed_on_device() {
+  std::vector<NamedLaunch> launches;
+  for (Stage& stage : stages_) {
+    for (Task& task : stage) {
+      for (Step& step : task) launches.push_back({step.node->title(), [this, &step] { run_step(step, 0); }});
+    }
+  }
+  auto last = KernelRun::Clock::now();
+  const std::vector<std::chrono::nanoseconds> times = device_->time(launches);
+  for (size_t i = 0; i < runs_.size(); ++i) {
+    runs_[i].start = last;
+    runs_[i].end = last += times[i];
   }
 }
 
@@ -108,36 +131,6 @@ void Plan::check(const Node& node) const {
                                            to_string(output.shape())));
     }
   }
-}
-
-std::vector<std::pair<const Node*, double>> Plan::time_kernels() {
-  const auto seconds_for = [this](const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    if (device_) device_->finish();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  // One launch on a device is over sooner than the wait for it.
-  const auto seconds_on_device = [&](Step& step) {
-    constexpr int kRepeats = 20;
-    const auto replay = device_->capture([&] {
-      for (int i = 0; i < kRepeats; ++i) run_step(step, 0);
-    });
-    seconds_for(replay);
-    return seconds_for(replay) / kRepeats;
-  };
-
-  run();
-  const FlushDenormals flush;
-  std::vector<std::pair<const Node*, double>> times;
-  for (Stage& stage : stages_) {
-    for (Task& task : stage) {
-      for (Step& step : task) {
-        times.emplace_back(step.node, device_ ? seconds_on_device(step) : seconds_for([&] { run_step(step, 0); }));
-      }
-    }
-  }
-  return times;
 }
 
 const float* Plan::output_start(Var output) const {

@@ -1,9 +1,22 @@
 #pragma once
 
+#include <chrono>
+
 #include "autograd/schedule.h"
 #include "tensor/cpu/thread_pool.h"
 
 namespace fluxgrad {
+
+// When and where one kernel ran.
+struct KernelRun {
+  using Clock = std::chrono::steady_clock;
+
+  const Node* node;
+  int thread = 0;
+  Clock::time_point start, end;
+
+  double seconds() const { return std::chrono::duration<double>(end - start).count(); }
+};
 
 // A graph turned into lists of kernel calls over planned arenas, on the graph's device. A run allocates nothing, and
 // gives the same bits on any number of threads. The graph and the pool must outlive the plan.
@@ -24,8 +37,10 @@ class Plan {
   float item(Var output) const { return values(output).front(); }
   Tensor copy(Var output) const;
 
-  // Runs on one thread, and returns the seconds that each kernel took. On a device it repeats each, changes included.
-  std::vector<std::pair<const Node*, double>> time_kernels();
+  // From now on each run is timed, and ends by showing the observer its kernels, always in the same order. On a device
+  // they are then launched one by one. Results stay the same.
+  using Observer = std::function<void(std::span<const KernelRun>)>;
+  void observe(Observer observer) { observer_ = std::move(observer); }
 
   int64_t arena_bytes() const;
 
@@ -34,6 +49,7 @@ class Plan {
     const Node* node;
     std::vector<float*> pointers;                         // inputs, then outputs
     std::vector<std::pair<size_t, int64_t>> from_thread;  // pointers to set, as offsets into the thread's arena
+    size_t index = 0;                                     // in the order of the schedule
   };
   using Task = std::vector<Step>;
   using Stage = std::vector<Task>;
@@ -45,6 +61,7 @@ class Plan {
   std::pair<Tensor, int64_t> holder(const Buffer* buffer) const;
   const float* output_start(Var output) const;
   void run_stages();
+  void run_timed_on_device();
   void run_step(Step& step, int thread) const;
   void check(const Node& node) const;
 
@@ -60,6 +77,8 @@ class Plan {
   std::vector<Stage> stages_;
   bool has_run_ = false;
   std::function<void()> replay_;
+  Observer observer_;
+  std::vector<KernelRun> runs_;
 };
 
 // Plans and runs the current graph once, for a look at one value.

@@ -25,7 +25,7 @@ struct TrainArgs {
   std::string out, report;
   std::optional<std::string> material, init;
   FitRequest fit;
-  bool resume = false;
+  bool resume = false, profile = false;
   ReadOptions reading;
   ComputeArgs compute;
 };
@@ -98,6 +98,29 @@ struct SynthArgs {
   ComputeArgs compute;
 };
 
+struct ExplainArgs {
+  std::string data, architecture, model_path, graph, values;
+  std::optional<std::string> material;
+  std::vector<std::string> settings;
+  std::optional<int64_t> points, row;
+  bool use_h = false, ops = false, json = false;
+  ShapeArgs shape;
+  ReadOptions reading{Purpose::prediction};  // with a shape's frequency, temperature and bias too
+  ComputeArgs compute;
+};
+
+struct BenchArgs {
+  std::string filter, roofline, compare;
+  std::vector<std::string> architectures, settings;
+  std::vector<int64_t> sizes;
+  int64_t points = 128;
+  std::optional<int64_t> batch;
+  std::optional<std::string> optimizer;
+  double seconds = 1;
+  bool predict = false, ladder = false, list = false, json = false;
+  ComputeArgs compute;
+};
+
 int train_command(const TrainArgs& args);
 int study_command(const StudyArgs& args);
 int predict_command(const PredictArgs& args);
@@ -107,5 +130,7 @@ int materials_command(const std::string& model_path);
 int inspect_command(const InspectArgs& args);
 int export_command(const ExportArgs& args);
 int synth_command(const SynthArgs& args);
+int explain_command(const ExplainArgs& args);
+int bench_command(const BenchArgs& args);
 
 }  // namespace fluxgrad

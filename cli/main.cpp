@@ -122,15 +122,35 @@ void add_reading(CLI::App& app, ReadOptions& options) {
   add_capture(app, options);
 }
 
+// Last, as add_reading() is.
+void add_data_or_shape(CLI::App& app, CLI::Option* data, ShapeArgs& args, ReadOptions& reading) {
+  CLI::Option* shape = app.add_option("--shape", args.name, "A standard waveform, in place of data")
+                           ->check(CLI::IsMember(kShapes))
+                           ->excludes(data);
+  shape->needs(
+      add_quantity(app, "--b-peak", args.b_peak_t, Dimension::flux_density, "Half its peak to peak, such as 50mT")
+          ->needs(shape));
+  add_quantity(app, "--duty", args.duty, Dimension::share, "The share of the period in which B rises")->needs(shape);
+  add_quantity(app, "--duty-fall", args.duty_fall, Dimension::share,
+               "The share in which a trapezoid falls (default: --duty)")
+      ->needs(shape);
+  add_reading(app, reading);
+  shape->needs("--freq", "--temp");
+}
+
 std::string architecture_names() {
   return CLI::detail::join(
       architectures(), [](const Architecture& one) { return one.name; }, ", ");
 }
 
-void add_fit(CLI::App& app, FitRequest& request) {
-  app.add_option("--set", request.settings, "A setting of the architecture, or a coefficient of the law")
+CLI::Option* add_settings(CLI::App& app, std::vector<std::string>& settings) {
+  return app.add_option("--set", settings, "A setting of the architecture, or a coefficient of the law")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
+}
+
+void add_fit(CLI::App& app, FitRequest& request) {
+  add_settings(app, request.settings);
   app.add_option("--epochs", request.epochs, "Passes over the data")->check(within(1, FitRequest::kMostEpochs));
   app.add_option("--batch", request.batch, "Rows in a step")->check(within(1, FitRequest::kLargestBatch));
   app.add_option("--lr", request.learning_rate, "The peak learning rate")->check(within(1e-30, 1e30));
@@ -160,6 +180,7 @@ CLI::App& add_train(CLI::App& program, TrainArgs& args) {
   app.add_flag("--refit", args.fit.refit, "Once the errors are measured, fit again to all the rows");
   app.add_option("--init", args.init, "A model file to start from, or: builtin");
   app.add_flag("--resume", args.resume, "Go on from the checkpoint beside --out");
+  app.add_flag("--profile", args.profile, "Print the time by op and by layer, and write a trace beside --out");
   app.add_option("--config", "A TOML file of these options; the command line overrides it")->configurable(false);
   app.allow_config_extras(false);
   add_compute(app, args.compute);
@@ -209,19 +230,7 @@ CLI::App& add_predict(CLI::App& program, PredictArgs& args) {
       ->excludes("--as-is");
   app.add_flag("--details", args.details, "Add what the model computed on the way, such as SEPI-TFPNet's prior");
   add_quantity(app, "--volume", args.volume_m3, Dimension::volume, "The core's volume, such as 1.76cm3; adds watts");
-  CLI::Option* shape = app.add_option("--shape", args.shape.name, "A standard waveform, in place of data")
-                           ->check(CLI::IsMember(kShapes))
-                           ->excludes(data);
-  shape->needs(
-      add_quantity(app, "--b-peak", args.shape.b_peak_t, Dimension::flux_density, "Half its peak to peak, such as 50mT")
-          ->needs(shape));
-  add_quantity(app, "--duty", args.shape.duty, Dimension::share, "The share of the period in which B rises")
-      ->needs(shape);
-  add_quantity(app, "--duty-fall", args.shape.duty_fall, Dimension::share,
-               "The share in which a trapezoid falls (default: --duty)")
-      ->needs(shape);
-  add_reading(app, args.reading);
-  shape->needs("--freq", "--temp");
+  add_data_or_shape(app, data, args.shape, args.reading);
   return app;
 }
 
@@ -275,6 +284,62 @@ CLI::App& add_synth(CLI::App& program, SynthArgs& args) {
   return app;
 }
 
+CLI::App& add_explain(CLI::App& program, ExplainArgs& args) {
+  CLI::App& app = *program.add_subcommand("explain", "List a network's layers, with shapes, parameters and FLOPs");
+  CLI::Option* data = app.add_option("data", args.data, "For --values: a table or a capture with the waveform");
+  CLI::Option* model = app.add_option("--model", args.model_path, "A model file, or: builtin");
+  app.add_option("--material", args.material, "Which of the model's materials to use");
+  app.add_option("--arch", args.architecture, "An untrained network: " + architecture_names())->excludes(model);
+  add_settings(app, args.settings)->excludes(model);
+  app.add_option("--points", args.points, "Its samples per period (default: 128)")
+      ->check(within(FitRequest::kFewestPoints, kMaxModelPoints))
+      ->excludes(model);
+  app.add_flag("--use-h", args.use_h, "As for train")->excludes(model);
+  app.add_flag("--ops", args.ops, "Also list the kernels of each layer");
+  app.add_flag("--json", args.json, "Print one JSON object");
+  app.add_option("--graph", args.graph, "Write the forward and backward graph to this file, for Graphviz");
+  app.add_option("--values", args.values, "Write each layer's values for one waveform to this .npz file");
+  app.add_option("--row", args.row, "Which row of the data, from 1 (default: 1)")->check(within(1, 1e15))->needs(data);
+  add_compute(app, args.compute);
+  add_data_or_shape(app, data, args.shape, args.reading);
+  return app;
+}
+
+CLI::App& add_bench(CLI::App& program, BenchArgs& args) {
+  CLI::App& app = *program.add_subcommand("bench", "Time kernels against this machine's limits");
+  app.add_option("filter", args.filter, "Only the kernels or layers with this in their name; with --sizes, an op");
+  CLI::Option* sizes =
+      app.add_option("--sizes", args.sizes, "Time one op at these sizes, such as 256,512,128; see --list")
+          ->delimiter(',')
+          ->allow_extra_args(false)
+          ->check(within(1, 1 << 24));
+  CLI::Option* ladder =
+      app.add_flag("--ladder", args.ladder, "Compare an op's reference, simple ops, fused kernel and vendor's kernel");
+  app.add_flag("--list", args.list, "List the ops, and the sizes that each takes");
+  // These choose the model whose kernels are timed.
+  for (CLI::Option* option :
+       {app.add_option("--arch", args.architectures,
+                       "Networks with commas between, or all (default: the three main ones, or with a filter all)")
+            ->delimiter(',')
+            ->allow_extra_args(false),
+        add_settings(app, args.settings),
+        app.add_option("--points", args.points, "Samples per period (default: 128)")
+            ->check(within(FitRequest::kFewestPoints, kMaxModelPoints)),
+        app.add_option("--batch", args.batch, "Rows in a step (default: as for train)")
+            ->check(within(1, FitRequest::kLargestBatch)),
+        app.add_option("--optimizer", args.optimizer, "The optimizer (default: as for train)")
+            ->check(CLI::IsMember({"adamw", "soap"})),
+        app.add_flag("--predict", args.predict, "Time a prediction, not a training step")}) {
+    option->excludes(sizes, ladder);
+  }
+  app.add_option("--seconds", args.seconds, "How long to time each step or op (default: 1)")->check(within(0, 3600));
+  app.add_flag("--json", args.json, "Print one JSON object, which --compare reads");
+  app.add_option("--compare", args.compare, "The output of an earlier --json, to show the gain over it");
+  app.add_option("--roofline", args.roofline, "Also draw the roofline, to this SVG file");
+  add_compute(app, args.compute);
+  return app;
+}
+
 // Fills in what the command line left out. Settings are joined, with the command line's last so that they win.
 void read_config(CLI::App& app, TrainArgs& args) {
   if (app.count("--config") == 0) return;
@@ -304,6 +369,8 @@ int run(int argc, char** argv) {
   SweepArgs sweep_args;
   ExportArgs export_args;
   InspectArgs inspect_args;
+  ExplainArgs explain_args;
+  BenchArgs bench_args;
   std::string listed;
   CLI::App& train = add_train(program, train_args);
   const CLI::App& study = add_study(program, study_args);
@@ -317,6 +384,8 @@ int run(int argc, char** argv) {
   add_reading(inspect, inspect_args.reading);
   const CLI::App& exporting = add_export(program, export_args);
   const CLI::App& synth = add_synth(program, synth_args);
+  const CLI::App& explain = add_explain(program, explain_args);
+  const CLI::App& bench = add_bench(program, bench_args);
 
   try {
     program.parse(argc, argv);
@@ -335,8 +404,11 @@ int run(int argc, char** argv) {
   if (inspect) return inspect_command(inspect_args);
   if (exporting) return export_command(export_args);
   if (synth) return synth_command(synth_args);
+  if (explain) return explain_command(explain_args);
+  if (bench) return bench_command(bench_args);
   throw UsageError(
-      "name a command: train, predict, eval, sweep, study, export, materials, inspect or synth; see --help");
+      "name a command: train, predict, eval, sweep, study, export, materials, inspect, synth, explain or bench; see "
+      "--help");
 }
 
 }  // namespace

@@ -3,7 +3,8 @@
 #include "autograd/ops.h"
 #include "nn/parameters.h"
 
-// The basic layers. Their tensors have the names, shapes and first values of PyTorch's.
+// The basic layers. Their tensors have the names, shapes and first values of PyTorch's. Each labels what it records
+// with the name of its scope.
 
 namespace fluxgrad {
 
@@ -12,17 +13,19 @@ struct Linear {
 
   Linear(const Scope& scope, int64_t inputs, int64_t outputs, Bias has_bias = Bias::with);
   Linear(const Scope& scope, int64_t inputs, int64_t outputs, const Init& init, Bias has_bias = Bias::with);
-  Var operator()(Var x, Activation activation = Activation::none) const { return linear(x, weight, bias, activation); }
+  Var operator()(Var x, Activation activation = Activation::none) const;
   // residual + (*this)(x), in one kernel.
-  Var added_to(Var residual, Var x) const { return linear(x, weight, bias, Activation::none, residual); }
+  Var added_to(Var residual, Var x) const;
 
+  std::string name;
   Parameter weight, bias;
 };
 
 struct LayerNorm {
   LayerNorm(const Scope& scope, int64_t width);
-  Var operator()(Var x, Var residual = {}) const { return layer_norm(x, gain, bias, residual); }
+  Var operator()(Var x, Var residual = {}) const;
 
+  std::string name;
   Parameter gain, bias;
 };
 
@@ -40,9 +43,10 @@ class Mlp {
 class Conv1d {
  public:
   Conv1d(const Scope& scope, int64_t inputs, int64_t outputs, int64_t taps, ConvOptions options = {});
-  Var operator()(Var x) const { return conv1d(x, weight_, bias_, options_); }
+  Var operator()(Var x) const;
 
  private:
+  std::string name_;
   Parameter weight_, bias_;
   ConvOptions options_;
 };
@@ -55,6 +59,7 @@ class Codebook {
   Var operator()(Var x) const;
 
  private:
+  std::string name_;
   Parameter codes_;
   int64_t entries_;
   double low_, high_;

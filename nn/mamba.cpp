@@ -18,7 +18,8 @@ void init_decay_rates(const Tensor& a_log, Random /*unused*/) {
 }  // namespace
 
 MambaBlock::MambaBlock(const Scope& scope, const MambaSizes& sizes)
-    : inner_(sizes.expand * sizes.width),
+    : name_(scope.name()),
+      inner_(sizes.expand * sizes.width),
       rank_((sizes.width + 15) / 16),
       state_(sizes.state),
       norm_(scope / "norm", sizes.width),
@@ -32,17 +33,29 @@ MambaBlock::MambaBlock(const Scope& scope, const MambaSizes& sizes)
       a_log_(scope.parameter("A_log", {inner_, state_}, init_decay_rates)),
       d_(scope.parameter("D", {inner_}, init_constant(1))) {}
 
+Var MambaBlock::convolve(Var x) const {
+  const InLayer layer(name_ + ".conv1d");
+  return causal_conv_silu(x, squeeze(conv_weight_, 1), conv_bias_);
+}
+
+Var MambaBlock::time_steps(Var low_rank) const {
+  const InLayer layer(name_ + ".dt_proj");
+  return linear(low_rank, dt_weight_, dt_bias_, Activation::softplus);
+}
+
 Var MambaBlock::mix(Var residual, Var projected) const {
+  const InLayer layer(name_ + ".scan");
   auto [x, gate] = split(projected, {inner_, inner_});
-  x = causal_conv_silu(x, squeeze(conv_weight_, 1), conv_bias_);
+  x = convolve(x);
   auto [dt, b, c] = split(x_proj_(x), {rank_, state_, state_});
-  dt = linear(dt, dt_weight_, dt_bias_, Activation::softplus);
+  dt = time_steps(dt);
   return out_proj_.added_to(residual, silu_gate(selective_scan(x, dt, -exp(a_log_), b, c, d_), gate));
 }
 
 // Apart from one scale for each token, the norm and the projection are linear. So the block's largest product can take
 // the rows and the positions apart, rows + length vectors in place of rows x length.
 Var MambaBlock::operator()(Var content, Var positions) const {
+  const InLayer layer(norm_.name);
   const Var centred_content = content - mean(content, -1), centred_positions = positions - mean(positions, -1);
   const Var variance = sum_of_squares(centred_content + centred_positions, -1) / static_cast<double>(content.size(-1));
   const Var gain = norm_.gain;

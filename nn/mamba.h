@@ -19,7 +19,10 @@ class MambaBlock {
 
  private:
   Var mix(Var residual, Var projected) const;
+  Var convolve(Var x) const;
+  Var time_steps(Var low_rank) const;
 
+  std::string name_;
   int64_t inner_, rank_, state_;
   LayerNorm norm_;
   Linear in_proj_, x_proj_, out_proj_;

@@ -20,7 +20,8 @@ void init_unit_rows(const Tensor& slots, Random random) {
 }  // namespace
 
 Memory::Memory(const Scope& scope, int64_t width, const MemorySizes& sizes)
-    : sizes_(sizes),
+    : name_(scope.name()),
+      sizes_(sizes),
       slots_(scope.parameter("slots", {sizes.slots, sizes.slot_width}, init_unit_rows)),
       query_(scope / "query", width, sizes.slot_width),
       key_(scope / "key", sizes.slot_width, sizes.slot_width),
@@ -32,16 +33,19 @@ Var Memory::scaled_keys() const { return key_(slots_) / std::sqrt(sizes_.slot_wi
 // x + mix out(softmax(query(x) keys^T) values). There are far fewer slots than features, so the two projections are
 // applied to the slots instead; `out` may move inside the sum because the shares add up to 1.
 Var Memory::read(Var x) const {
+  const InLayer layer(name_ + ".read");
   const Var weights = shares(x);  // recorded first, whatever order the compiler gives arguments
   return linear(weights, transpose(out_(value_(slots_)) * sizes_.mix), {}, Activation::none, x);
 }
 
 Var Memory::shares(Var x) const {
+  const InLayer layer(name_ + ".shares");
   const Var keys = scaled_keys();
   return softmax(linear(x, matmul(keys, query_.weight), linear(query_.bias, keys)));
 }
 
 Var Memory::diversity_loss(double threshold) const {
+  const InLayer layer(name_ + ".diversity");
   const Var unit = normalize(slots_), index = arange(sizes_.slots);
   const Var between = linear(unit, unit) - equal(unsqueeze(index, 1), index);
   return sum(relu(abs(between) - threshold)) / static_cast<double>(sizes_.slots * (sizes_.slots - 1));
@@ -49,6 +53,7 @@ Var Memory::diversity_loss(double threshold) const {
 
 void Memory::write(Var features) const {
   constexpr double kNever = -1e30;  // finite, or a slot that nothing chose would get NaN
+  const InLayer layer(name_ + ".write");
   const Var slots = slots_, queries = query_(features), scores = linear(queries, scaled_keys());
   const Var chosen = equal(unsqueeze(arange(sizes_.slots), 1), transpose(top_k(scores, 1).index));
   const Var target = normalize(matmul(softmax(where(chosen, transpose(scores), kNever)), queries));

@@ -27,6 +27,7 @@ class Memory {
  private:
   Var scaled_keys() const;
 
+  std::string name_;
   MemorySizes sizes_;
   Parameter slots_;
   Linear query_, key_, value_, out_;

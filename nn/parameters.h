@@ -69,6 +69,9 @@ class Scope {
   Scope operator/(const std::string& name) const;
   Scope operator/(int64_t index) const { return *this / std::to_string(index); }
 
+  // Such as "blocks.0".
+  std::string name() const { return prefix_.substr(0, prefix_.size() - 1); }
+
   Parameter parameter(const std::string& name, Shape shape, Init init) const;
   // Saved with the model, but left alone by optimizers.
   Parameter fixed(const std::string& name, Shape shape) const;

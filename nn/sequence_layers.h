@@ -15,6 +15,7 @@ class SelfAttention {
   Var operator()(Var x) const;
 
  private:
+  std::string name_;
   Linear qkv_, out_;
   int64_t heads_;
   std::optional<Rotary> rotary_;
@@ -24,6 +25,7 @@ class SelfAttention {
 struct RecurrentWeights {
   RecurrentWeights(const Scope& scope, int64_t gates, int64_t inputs, int64_t width, bool reverse);
 
+  std::string name;
   Parameter input_weight, state_weight, input_bias, state_bias;
 };
 

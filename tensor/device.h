@@ -1,12 +1,19 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 #include <typeinfo>
+#include <vector>
 
 namespace fluxgrad {
+
+struct NamedLaunch {
+  std::string name;
+  std::function<void()> launch;
+};
 
 // A processor with memory of its own. Its work runs in the order given, and only download() and finish() wait for it.
 // It lives as long as the process, and is for one caller at a time.
@@ -28,6 +35,10 @@ class Device {
   // A function that repeats the launches that `launches` makes, at far less cost. They must have run once before,
   // since a kernel may allocate on its first run.
   virtual std::function<void()> capture(const std::function<void()>& launches) = 0;
+
+  // Makes the launches in turn, each in a range of its name for the vendor's profiler, and waits for them. Returns how
+  // long the device took from the end of one to the end of the next.
+  virtual std::vector<std::chrono::nanoseconds> time(const std::vector<NamedLaunch>& launches) = 0;
 };
 
 // Whether there is any sign of a GPU. It is quick where there is none.

@@ -42,7 +42,7 @@ add_subdirectory(cuda)
 add_subdirectory(fuzz)
 
 # Programs that the benchmarks and the comparisons with PyTorch call.
-foreach(tool time_model time_builtin time_kernels time_library probe_step)
+foreach(tool time_model time_builtin time_library probe_step)
   add_executable(${tool} tools/${tool}.cpp)
   target_link_libraries(${tool} PRIVATE fluxgrad_train fmt::fmt)
 endforeach()

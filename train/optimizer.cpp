@@ -40,6 +40,7 @@ Optimizer::Optimizer(const Parameters& parameters, OptimizerKind kind, double sh
 }
 
 void Optimizer::record_step(const FlatGradient& gradient, Var rate, Var step, double weight_decay) const {
+  const InLayer layer("optimizer");
   kernels::AdamWSettings settings = settings_;
   settings.weight_decay = weight_decay;
   const Var clip = minimum(kMaxGradientNorm / (gradient.norm + 1e-6), 1);

@@ -27,6 +27,7 @@ TrainingStep::TrainingStep(const LiveNetwork& network, const BatchTensors& data,
       graph_(Graph::Purpose::training, compute.device),
       norms_graph_(Graph::Purpose::training, compute.device) {
   const Recording recording(graph_);
+  const InLayer layer("step");
   const Controls now = controls();
   const int64_t shard_rows = compute.device ? options.batch : network.network().shard_rows();
   Vars shard_terms, kept;

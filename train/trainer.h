@@ -6,6 +6,8 @@
 
 namespace fluxgrad {
 
+class Profile;
+
 struct Diverged : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -23,6 +25,9 @@ class Trainer {
   bool finished() const { return progress_.step >= total_steps(); }
   const Progress& progress() const { return progress_; }
   const Objective& objective() const { return objective_; }
+
+  // From the next step on. The profile must outlive the steps.
+  void report_to(Profile& profile) { profile_ = &profile; }
 
   // One step, or on a device as many as need no word from the host. True if that ended an epoch. Throws Diverged.
   bool step();
@@ -58,6 +63,7 @@ class Trainer {
   Tensor best_weights_;
   Progress progress_;
 
+  Profile* profile_ = nullptr;
   std::optional<TrainingStep> step_;
   std::vector<int64_t> order_;  // of the rows in the epoch under way
 };

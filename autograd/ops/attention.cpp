@@ -14,6 +14,7 @@ Var attention(Var q, Var k, Var v, int64_t heads) {
   const Vars inputs{as_rows(q), as_rows(k), as_rows(v)};
   const int64_t sequences = q.size(0), length = q.size(1), head_width = q.size(2) / heads;
   const int64_t scratch = kernels::attention_scratch_size(length, head_width);
+  const int64_t scores = sequences * heads * length * length;
   const std::array<int64_t, 3> strides{row_stride(inputs[0]), row_stride(inputs[1]), row_stride(inputs[2])};
   const auto attention_inputs = [=]<class T>(Call<T> call) {
     return kernels::AttentionInputs<T>{sequences,
@@ -34,14 +35,14 @@ Var attention(Var q, Var k, Var v, int64_t heads) {
   };
   const auto gradient = [=](const Backward& back) {
     return input_gradients("attention_backward", inputs, {back.grad, back.outputs[0], back.outputs[1]}, scratch,
-                           backward_kernel, 10 * q.size() * length);
+                           backward_kernel, kernels::Work{10 * head_width + 1, 1} * scores);
   };
   return record({.name = "attention",
                  .inputs = inputs,
                  .results = {q.shape()},
                  .saved = {{sequences, heads, length}},
                  .scratch = scratch,
-                 .flops = 4 * q.size() * length,
+                 .work = kernels::Work{4 * head_width + 3, 1} * scores,
                  .kernel = kernel,
                  .gradient = gradient});
 }

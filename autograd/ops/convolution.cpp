@@ -20,7 +20,7 @@ Var weight_gradient(const kernels::ConvSizes& sizes, Var x, Var grad) {
                            .inputs = {x, grad},
                            .results = {{sizes.taps, sizes.inputs, sizes.outputs}},
                            .scratch = sizes.scratch_size(),
-                           .flops = 2 * x.size() * sizes.taps * sizes.outputs,
+                           .work = {2 * x.size() * sizes.taps * sizes.outputs},
                            .kernel = kernel}));
 }
 
@@ -41,14 +41,15 @@ Var convolve(const kernels::ConvSizes& sizes, Var x, Var weight, Var bias, Activ
     return Vars{convolve(mirrored, grad, flip(transpose(weight, 0, 1), 2), {}, Activation::none),
                 weight_gradient(sizes, x, grad), sum_to(grad, {sizes.outputs})};
   };
-  return record({.name = "conv1d",
-                 .inputs = {x, weight, bias, shared ? shared : arrange()},
-                 .results = {shape},
-                 .saved = {shape},
-                 .scratch = sizes.scratch_size(),
-                 .flops = 2 * x.size() * sizes.taps * sizes.outputs,
-                 .kernel = kernel,
-                 .gradient = gradient});
+  return record(
+      {.name = "conv1d",
+       .inputs = {x, weight, bias, shared ? shared : arrange()},
+       .results = {shape},
+       .saved = {shape},
+       .scratch = sizes.scratch_size(),
+       .work = (kernels::Work{2 * sizes.taps * sizes.inputs} + work_of(formula_of(activation))) * element_count(shape),
+       .kernel = kernel,
+       .gradient = gradient});
 }
 
 }  // namespace
@@ -82,11 +83,12 @@ Var max_pool(Var x, int64_t window) {
     call.launch(kernels::MaxPoolBackward<T>{windows, window, channels, call.in(0), call.in(1), call.in(2), call.out()});
   };
   const auto gradient = [=](const Backward& back) {
-    return input_gradients("max_pool_backward", {x}, {back.outputs[0], back.grad}, 0, backward_kernel);
+    return input_gradients("max_pool_backward", {x}, {back.outputs[0], back.grad}, 0, backward_kernel, {x.size()});
   };
   return record({.name = "max_pool",
                  .inputs = {x},
                  .results = {with_size(x.shape(), 1, length)},
+                 .work = {x.size()},
                  .kernel = kernel,
                  .gradient = gradient});
 }

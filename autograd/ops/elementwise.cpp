@@ -47,6 +47,7 @@ Var map(Formula formula, const Vars& inputs, GradientRule gradient) {
   return record({.name = name_of(formula),
                  .inputs = stretched,
                  .results = {*shape},
+                 .work = work_of(formula) * element_count(*shape),
                  .kernel = kernel,
                  .gradient = std::move(gradient)});
 }

@@ -1,5 +1,7 @@
 #include "autograd/ops/fourier.h"
 
+#include <cmath>
+
 #include "autograd/ops/checks.h"
 #include "autograd/ops/views.h"
 #include "tensor/kernels/fourier.h"
@@ -14,12 +16,14 @@ Var transform(Var x, const Shape& result, int64_t rows, int64_t length, bool tra
   const auto gradient = [=](const Backward& back) {
     return Vars{transform(back.grad, x.shape(), rows, length, !transposed)};
   };
-  return record({.name = "fourier",
-                 .inputs = {contiguous(x)},
-                 .results = {result},
-                 .scratch = 4 * length,
-                 .kernel = kernel,
-                 .gradient = gradient});
+  return record(
+      {.name = "fourier",
+       .inputs = {contiguous(x)},
+       .results = {result},
+       .scratch = 4 * length,
+       .work = {std::llround(2.5 * rows * length * std::log2(length))},  // as is customary for a real transform
+       .kernel = kernel,
+       .gradient = gradient});
 }
 
 }  // namespace

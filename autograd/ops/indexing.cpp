@@ -43,6 +43,7 @@ Var scatter_add(Var x, int axis, Var index, int64_t length) {
   return record({.name = "scatter_add",
                  .inputs = {contiguous(x), contiguous(index)},
                  .results = {shape},
+                 .work = {x.size()},
                  .kernel = kernel,
                  .gradient = gradient});
 }

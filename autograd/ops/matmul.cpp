@@ -83,7 +83,7 @@ Var multiply(const Product& product) {
                  .inputs = {a, product.b, product.bias, product.addend, packed},
                  .results = {shape},
                  .saved = std::vector<Shape>(activates ? 1 : 0, shape),
-                 .flops = 2 * batches * m * n * k,
+                 .work = (kernels::Work{2 * k} + work_of(formula_of(product.activation))) * element_count(shape),
                  .kernel = kernel,
                  .gradient = gradient});
 }

@@ -28,6 +28,7 @@ Var layer_norm(Var x, Var gain, Var bias, Var residual) {
         Graph::current().record({.name = "layer_norm_backward",
                                  .inputs = {contiguous(back.grad), back.outputs[1], back.outputs[2], gain},
                                  .results = {x.shape(), {width}, {width}},
+                                 .work = {11 * x.size()},
                                  .kernel = backward_kernel});
     return Vars{grads[0], grads[0], grads[1], grads[2]};
   };
@@ -35,6 +36,7 @@ Var layer_norm(Var x, Var gain, Var bias, Var residual) {
                  .inputs = {contiguous(x), contiguous(residual), gain, contiguous(bias)},
                  .results = {x.shape()},
                  .saved = {x.shape(), {rows}},
+                 .work = {(residual ? 8 : 7) * x.size()},
                  .kernel = kernel,
                  .gradient = gradient});
 }
@@ -48,8 +50,12 @@ Var softmax(Var x) {
     const Var y = back.outputs[0];
     return Vars{y * (back.grad - sum(back.grad * y, -1))};
   };
-  return record(
-      {.name = "softmax", .inputs = {contiguous(x)}, .results = {x.shape()}, .kernel = kernel, .gradient = gradient});
+  return record({.name = "softmax",
+                 .inputs = {contiguous(x)},
+                 .results = {x.shape()},
+                 .work = kernels::Work{4, 1} * x.size(),
+                 .kernel = kernel,
+                 .gradient = gradient});
 }
 
 Var normalize(Var x) { return x * (1 / sqrt(maximum(sum_of_squares(x, -1), 1e-24))); }

@@ -24,7 +24,9 @@ Var recurrence(const std::string& name, kernels::Cell cell, Var drive, Var weigh
           {drive, weight});
   const kernels::RecurrenceSizes sizes{cell, drive.size(0), drive.size(1), weight.size(1), reverse};
   const Shape shape = with_size(drive.shape(), 2, sizes.width);
-  const int64_t flops = 2 * sizes.sequences * sizes.length * weight.size();
+  const auto work_with = [=](kernels::Work one_cell) {
+    return (kernels::Work{2 * sizes.weight_rows()} + one_cell) * element_count(shape);
+  };
   weight = contiguous(weight);
 
   const auto kernel = [=]<class T>(Call<T> call) {
@@ -40,7 +42,7 @@ Var recurrence(const std::string& name, kernels::Cell cell, Var drive, Var weigh
                                    .inputs = {weight, back.outputs[1], back.outputs[2], contiguous(back.grad)},
                                    .results = {drive.shape()},
                                    .scratch = recurrence_scratch_size(sizes),
-                                   .flops = flops,
+                                   .work = work_with(backward_work_of(cell)),
                                    .kernel = backward_kernel});
     const Var fed_back_grad = slice(as_rows(drive_grad), 1, 0, sizes.weight_rows());
     return Vars{drive_grad, matmul(transpose(fed_back_grad), as_rows(previous_outputs(back.outputs[0], reverse)))};
@@ -50,7 +52,7 @@ Var recurrence(const std::string& name, kernels::Cell cell, Var drive, Var weigh
                  .results = {shape},
                  .saved = {drive.shape(), shape},
                  .scratch = recurrence_scratch_size(sizes),
-                 .flops = flops,
+                 .work = work_with(forward_work_of(cell)),
                  .kernel = kernel,
                  .gradient = gradient});
 }

@@ -18,6 +18,7 @@ Var reduce(const char* name, Reduction reduction, Var x, int axis, GradientRule 
   return record({.name = name,
                  .inputs = {contiguous(x)},
                  .results = {with_size(x.shape(), axis, 1)},
+                 .work = {(reduction == Reduction::sum_of_squares ? 2 : 1) * x.size()},
                  .kernel = kernel,
                  .gradient = std::move(gradient)});
 }

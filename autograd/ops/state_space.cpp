@@ -24,10 +24,15 @@ Var causal_conv_silu(Var x, Var weight, Var bias) {
         sizes, {call.in(0), stride}, call.in(1), call.in(2), call.in(3), call.out(0), call.out(1), call.out(2)});
   };
   const auto gradient = [=](const Backward& back) {
-    return input_gradients("causal_conv_silu_backward", inputs, {back.grad}, 0, backward_kernel);
+    return input_gradients("causal_conv_silu_backward", inputs, {back.grad}, 0, backward_kernel,
+                           (kernels::Work{6 * sizes.taps} + work_of(kernels::Formula::silu_backward)) * x.size());
   };
-  return record(
-      {.name = "causal_conv_silu", .inputs = inputs, .results = {x.shape()}, .kernel = kernel, .gradient = gradient});
+  return record({.name = "causal_conv_silu",
+                 .inputs = inputs,
+                 .results = {x.shape()},
+                 .work = (kernels::Work{2 * sizes.taps} + work_of(kernels::Formula::silu)) * x.size(),
+                 .kernel = kernel,
+                 .gradient = gradient});
 }
 
 Var selective_scan(Var x, Var dt, Var a, Var b, Var c, Var d) {
@@ -60,12 +65,12 @@ Var selective_scan(Var x, Var dt, Var a, Var b, Var c, Var d) {
   };
   const auto gradient = [=](const Backward& back) {
     return input_gradients("selective_scan_backward", inputs, {back.grad}, kernels::scan_scratch_size(length),
-                           backward_kernel, 20 * x.size() * states);
+                           backward_kernel, kernels::Work{20, 1} * (x.size() * states));
   };
   return record({.name = "selective_scan",
                  .inputs = inputs,
                  .results = {x.shape()},
-                 .flops = 7 * x.size() * states,
+                 .work = kernels::Work{6, 1} * (x.size() * states),
                  .kernel = kernel,
                  .gradient = gradient});
 }

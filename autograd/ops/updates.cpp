@@ -33,6 +33,7 @@ void adamw_step(const AdamWState& state, Var grad, Var grad_scale, Var rate, Var
   record({.name = "adamw_step",
           .inputs = {contiguous(grad), grad_scale, rate, step},
           .updates = targets,
+          .work = {15 * grad.size()},
           .kernel = kernel});
 }
 

@@ -31,6 +31,7 @@ class CWriter : public Device {
   void download(const float* /*from*/, int64_t /*count*/, float* /*to*/) override { refuse(); }
   void finish() override {}
   std::function<void()> capture(const std::function<void()>& launches) override { return launches; }
+  std::vector<std::chrono::nanoseconds> time(const std::vector<NamedLaunch>& /*launches*/) override { refuse(); }
 
   std::shared_ptr<float> allocate(int64_t count) override {
     std::shared_ptr<float> memory = allocate_on_host(count);

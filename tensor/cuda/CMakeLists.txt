@@ -26,7 +26,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cu)
 add_library(fluxgrad_cuda MODULE ${sources})
 target_include_directories(fluxgrad_cuda PRIVATE $<TARGET_PROPERTY:fluxgrad_tensor,INTERFACE_INCLUDE_DIRECTORIES>)
 target_include_directories(fluxgrad_cuda SYSTEM PRIVATE ${CUDNN_INCLUDE_DIR})
-target_link_libraries(fluxgrad_cuda PRIVATE CUDA::cublas CUDA::cufft ${CUDNN_LIBRARY})
+target_link_libraries(fluxgrad_cuda PRIVATE CUDA::cublas CUDA::cufft ${CUDNN_LIBRARY} ${CMAKE_DL_LIBS})  # NVTX opens a profiler
 set_target_properties(fluxgrad_cuda PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                CUDA_VISIBILITY_PRESET hidden)
 # The kernels' argument structs are constexpr, and so callable on the device.

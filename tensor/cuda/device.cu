@@ -1,4 +1,6 @@
-// The Device that the plug-in gives the program: memory, the one stream, CUDA Graphs, and the table of kernels.
+// The Device that the plug-in gives the program: memory, the one stream, CUDA Graphs, timing, and the table of kernels.
+#include <nvtx3/nvToolsExt.h>
+
 #include <cstdlib>
 #include <map>
 #include <stdexcept>
@@ -90,6 +92,25 @@ class CudaDevice : public Device {
     return [this, executable] { check(cudaGraphLaunch(executable.get(), stream_), "cudaGraphLaunch"); };
   }
 
+  std::vector<std::chrono::nanoseconds> time(const std::vector<NamedLaunch>& launches) override {
+    while (events_.size() <= launches.size()) check(cudaEventCreate(&events_.emplace_back()), "cudaEventCreate");
+    check(cudaEventRecord(events_[0], stream_), "cudaEventRecord");
+    for (size_t i = 0; i < launches.size(); ++i) {
+      nvtxRangePushA(launches[i].name.c_str());
+      launches[i].launch();
+      nvtxRangePop();
+      check(cudaEventRecord(events_[i + 1], stream_), "cudaEventRecord");
+    }
+    finish();
+    std::vector<std::chrono::nanoseconds> times;
+    for (size_t i = 0; i < launches.size(); ++i) {
+      float milliseconds = 0;
+      check(cudaEventElapsedTime(&milliseconds, events_[i], events_[i + 1]), "cudaEventElapsedTime");
+      times.emplace_back(static_cast<int64_t>(1e6 * milliseconds));
+    }
+    return times;
+  }
+
  private:
   [[noreturn]] static void out_of_memory(size_t bytes) {
     static_cast<void>(cudaGetLastError());  // or the next launch would report it again
@@ -103,6 +124,7 @@ class CudaDevice : public Device {
 
   std::string name_;
   cudaStream_t stream_ = nullptr;
+  std::vector<cudaEvent_t> events_;
 };
 
 // Never destroyed: tensors may outlive any static, and the runtime may be gone before either.

@@ -29,6 +29,9 @@ class WatchedDevice : public Device {
   std::function<void()> capture(const std::function<void()>& launches) override {
     return [this, replay = cuda_.capture(launches)] { ++replays, replay(); };
   }
+  std::vector<std::chrono::nanoseconds> time(const std::vector<NamedLaunch>& launches) override {
+    return cuda_.time(launches);
+  }
 
   int host_calls = 0, replays = 0;
   std::string skipped = "no kernel";

@@ -2,6 +2,7 @@
 // wrong place, and allocating or waiting during a capture.
 #include <cuda_runtime.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -13,6 +14,9 @@ struct CUgraph_st {
   std::vector<emulator::Work> nodes;
 };
 struct CUgraphExec_st : CUgraph_st {};
+struct CUevent_st {
+  std::chrono::steady_clock::time_point reached;
+};
 struct CUstream_st {
   cudaGraph_t capture = nullptr;
 };
@@ -115,6 +119,20 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return stream->capture ? cudaErrorStreamCaptureUnsupported : cudaSuccess;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  *event = new CUevent_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return emulator::enqueue(stream, [event] { event->reached = std::chrono::steady_clock::now(); });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  *milliseconds = std::chrono::duration<float, std::milli>(end->reached - start->reached).count();
+  return cudaSuccess;
 }
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
