@@ -15,7 +15,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 import physics
-from common import centred, scaled_freq, scaled_temp
+from common import centred, scaled_freq, scaled_peak, scaled_temp
 
 RELAXATION_TIMES = (5e-8, 2e-7, 8e-7, 3e-6)  # s
 
@@ -30,7 +30,7 @@ def features(b: Tensor, freq: Tensor, temp: Tensor) -> tuple[Tensor, Tensor, Ten
     lagged = [torch.fft.irfft(spectrum / (1 + 1j * omega * tau), points) for tau in RELAXATION_TIMES]
     local = torch.stack([(shape.roll(-1, 1) + shape) / 2, *(s.asinh() for s in [slope, *lagged])], -1)
     moments = [2 * slope.square().mean(1).log(), 2 * slope.abs().mean(1).log()]
-    point = torch.stack([scaled_freq(freq), (amplitude / 0.06).log(), scaled_temp(temp), *moments], -1)
+    point = torch.stack([scaled_freq(freq), scaled_peak(amplitude), scaled_temp(temp), *moments], -1)
     return local, point, slope.abs() / slope.abs().sum(1, keepdim=True)
 
 

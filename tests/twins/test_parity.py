@@ -1,7 +1,8 @@
-"""fluxgrad against the PyTorch twins, with the same weights and dropout off."""
+"""fluxgrad against the PyTorch twins, with the same weights, the same random numbers and dropout off."""
 
 import csv
 import io
+import itertools
 import os
 import subprocess
 from pathlib import Path
@@ -13,18 +14,27 @@ import torch
 from safetensors.torch import load_file
 
 from common import Batch
-from ema_mamba import EmaMamba
-from sepi_tfpnet import SepiTfpNet
+from networks import TWINS
 
 BUILD = Path(os.environ.get("FLUXGRAD_BUILD", Path(__file__).parents[2] / "build"))
 ROWS = 21  # more than two shards, and a part of one
 CASES = [
-    ("ema-mamba", 128, False),
-    ("ema-mamba", 1024, False),
-    ("ema-mamba", 100, True),
-    ("sepi-tfpnet", 128, False),
-    ("sepi-tfpnet", 1024, False),
-    ("sepi-tfpnet", 77, False),
+    ("ema-mamba", 128, False, {}),
+    ("ema-mamba", 1024, False, {}),
+    ("ema-mamba", 100, True, {"width": 102}),
+    ("sepi-tfpnet", 128, False, {}),
+    ("sepi-tfpnet", 1024, False, {}),
+    ("sepi-tfpnet", 77, False, {"width": 42, "heads": 3, "lstm_width": 27}),
+    ("fluxnet", 128, False, {}),
+    ("fluxnet", 77, False, {"width": 37, "instant_width": 19, "embedding": 13}),
+    ("mlp", 100, False, {}),
+    ("pinn", 100, False, {}),
+    ("lstm", 50, False, {}),
+    ("gru", 50, False, {}),
+    ("tcn", 77, False, {}),
+    ("transformer", 50, False, {}),
+    ("mamba", 50, False, {}),
+    ("hardcore", 555, False, {}),
 ]
 
 
@@ -32,12 +42,45 @@ def run(program, *args):
     return subprocess.run([BUILD / program, *map(str, args)], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+class Noise:
+    """The random numbers of fluxgrad's steps for seed 0: tensor/random.h, as autograd/ops/random.h draws from it."""
+
+    def __init__(self):
+        self.start(step=0)
+
+    def start(self, step):
+        self.step, self.calls = step, itertools.count()
+
+    def __call__(self, like, columns):
+        key = self.stream(self.stream(self.mix(0), next(self.calls)), self.step)
+        draws = [(self.bits(key, n) >> 40) / 2**24 for n in range(len(like) * columns)]
+        return like.new_tensor(draws).view(-1, columns)
+
+    def stream(self, key, number):
+        return self.mix(~self.bits(key, number))
+
+    def bits(self, key, n):
+        return self.mix(key + (n + 1) * 0x9E3779B97F4A7C15)
+
+    @staticmethod
+    def mix(x):
+        x %= 2**64
+        x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+        return x ^ x >> 31
+
+
+def predicted_losses(data, model):
+    table = csv.DictReader(io.StringIO(run("fluxgrad", "predict", data, "--model", model, "--as-is")))
+    return [float(row["loss_w_m3"]) for row in table]
+
+
 def distance_from_kinks(network, batch):
     """Per row, how near any ReLU is to zero or any pooling window to a tie. Within rounding of one, either side's
     gradient is right, and two correct programs may take different ones."""
-    distances = []
+    distances = [torch.ones_like(batch.freq)]
 
-    def note(module, inputs, _):
+    def note(module, inputs):
         gaps = inputs[0].abs()
         if isinstance(module, torch.nn.MaxPool1d):
             first, second = inputs[0].unfold(-1, module.kernel_size, module.stride).topk(2).values.unbind(-1)
@@ -46,7 +89,7 @@ def distance_from_kinks(network, batch):
 
     for module in network.modules():
         if isinstance(module, torch.nn.ReLU | torch.nn.MaxPool1d):
-            module.register_forward_hook(note)
+            module.register_forward_pre_hook(note)
     with torch.no_grad():
         network(batch)
     return torch.stack(distances).amin(0)
@@ -54,19 +97,22 @@ def distance_from_kinks(network, batch):
 
 @pytest.fixture(scope="module", params=CASES, ids=str)
 def case(request, tmp_path_factory):
-    arch, points, use_h = request.param
+    arch, points, use_h, widths = request.param
     folder = tmp_path_factory.mktemp(arch)
     data, model = folder / "rows.npz", folder / "model.safetensors"
     run("fluxgrad", "synth", "--out", data, "--rows", 3 * ROWS, "--points", points)
     # A few steps, so that no gain is still 1 and no bias 0.
-    run("fluxgrad", "train", data, "--arch", arch, "--out", model, "--epochs", 4, *["--use-h"] * use_h)
+    options = ["--points", points, *["--use-h"] * use_h, *(f"--set={name}={size}" for name, size in widths.items())]
+    epochs = 20 if arch == "hardcore" else 4  # it starts far worse than a constant, which `train` would refuse
+    run("fluxgrad", "train", data, "--arch", arch, "--out", model, "--epochs", epochs, *options)
     arrays = dict(np.load(data))
     names = ["b", "freq", "temp", "loss", *["h"] * use_h]
 
     def twin():
         """In float64, so that the difference is fluxgrad's rounding alone."""
-        network = EmaMamba(points, dropout=0) if arch == "ema-mamba" else SepiTfpNet(points, torch.zeros(3))
-        network.load_state_dict(load_file(model), strict=True)
+        network = TWINS[arch](points, **widths, **({"dropout": 0} if arch == "ema-mamba" else {}))
+        network.load_state_dict({name: x for name, x in load_file(model).items() if not name.startswith("loop/")})
+        network.uniform = Noise()
         return network.double()
 
     def probe(steps, rate):
@@ -81,9 +127,8 @@ def case(request, tmp_path_factory):
 
 
 def test_predictions_match_row_by_row(case):
-    table = csv.DictReader(io.StringIO(run("fluxgrad", "predict", case.data, "--model", case.model, "--as-is")))
     expected = case.twin().eval()(case.batch._replace(loss=None))[0].exp()
-    assert [float(row["loss_w_m3"]) for row in table] == pytest.approx(expected.tolist(), rel=1e-4)
+    assert predicted_losses(case.data, case.model) == pytest.approx(expected.tolist(), rel=1e-4)
 
 
 def test_objective_and_every_gradient_match(case):
@@ -114,7 +159,8 @@ def test_whole_steps_follow_pytorchs_adamw(case):
     ours, twin = case.probe(steps, rate), case.twin()
     optimizer = torch.optim.AdamW(twin.parameters(), rate)
     objectives = []
-    for _ in range(steps):
+    for step in range(steps):
+        twin.uniform.start(step)
         optimizer.zero_grad()
         objective = twin(case.batch)[1]
         objective.backward()
@@ -123,3 +169,13 @@ def test_whole_steps_follow_pytorchs_adamw(case):
         twin.after_step()
         objectives.append(objective.item())
     assert abs(ours["objective"].item() - objectives[-1]) < 1e-2 * abs(objectives[-1] - objectives[0])
+
+
+def test_ridge_fits_the_same_polynomial(tmp_path):
+    data, model = tmp_path / "rows.npz", tmp_path / "model.safetensors"
+    run("fluxgrad", "synth", "--out", data, "--rows", 2000, "--points", 100)
+    run("fluxgrad", "train", data, "--arch", "ridge", "--validation", 0, "--out", model)
+    batch = Batch(*(torch.tensor(np.load(data)[name]).double() for name in ("b", "freq", "temp", "loss")))
+    twin = TWINS["ridge"](100).double()
+    twin.fit(batch)
+    assert predicted_losses(data, model) == pytest.approx(twin(batch)[0].exp().tolist(), rel=1e-4)
