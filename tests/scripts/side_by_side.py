@@ -19,9 +19,16 @@ def output_of(*command: object, timeout: float | None = None) -> str:
 
 
 def time_fluxgrad(
-    build: Path, arch: str, points: int, batch: int, threads: int, device: str = "cpu", seconds: float = 3
+    build: Path,
+    arch: str,
+    points: int,
+    batch: int,
+    threads: int,
+    device: str = "cpu",
+    seconds: float = 3,
+    *settings: str,
 ) -> Any:
-    return json.loads(output_of(build / "tests/time_model", arch, points, batch, threads, seconds, device))
+    return json.loads(output_of(build / "tests/time_model", arch, points, batch, threads, seconds, device, *settings))
 
 
 def time_pytorch(arch: str, points: int, batch: int, threads: int, *flags: object, timeout: float | None = None) -> Any:

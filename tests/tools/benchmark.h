@@ -4,22 +4,24 @@
 
 #include <cstdio>
 
+#include "models/architectures.h"
 #include "physics/synthetic.h"
 #include "tensor/cpu/processor.h"
 #include "train/step.h"
 
 namespace fluxgrad {
 
-// A model of the usual size and one batch, as a timing program's arguments ask for them.
+// A model and one batch, as a timing program's arguments ask for them.
 struct Benchmark {
-  static constexpr const char* kUsage = "ARCH POINTS BATCH THREADS SECONDS cpu|cuda|INSTRUCTION_SET";
+  static constexpr const char* kUsage = "ARCH POINTS BATCH THREADS SECONDS cpu|cuda|INSTRUCTION_SET [SETTING=VALUE...]";
 
   explicit Benchmark(const std::vector<std::string>& args)
       : seconds(std::stod(args.at(4))),
         pool(std::stoi(args.at(3))),
         compute(&pool, open(args.at(5))),
         rows(synthesize(std::stoi(args.at(2)), std::stoi(args.at(1)), 0)),
-        network(std::make_shared<LiveNetwork>(as_the_twin(args.at(0), rows.points), 0)),
+        takes_steps(find_architecture(args.at(0)).has_epochs()),
+        network(std::make_shared<LiveNetwork>(as_the_twin(args, rows.points), 0)),
         data(*network, rows.size(), true),
         optimizer(network->parameters()),
         inputs(first_rows_step(network->network(), rows.size(), 1e-4)) {
@@ -34,11 +36,14 @@ struct Benchmark {
     ++inputs.step;
   }
 
-  static Model as_the_twin(const std::string& architecture, int64_t points) {
-    const SettingValues ema{{"dropout", "0.1"}};
-    return {.architecture = architecture,
-            .settings = architecture == "ema-mamba" ? ema : SettingValues(),
-            .points = points};
+  static Model as_the_twin(const std::vector<std::string>& args, int64_t points) {
+    Model model{.architecture = args.at(0), .points = points};
+    if (model.architecture == "ema-mamba") model.settings["dropout"] = "0.1";
+    for (const std::string& setting : std::span(args).subspan(6)) {
+      const size_t equals = setting.find('=');
+      model.settings[setting.substr(0, equals)] = setting.substr(equals + 1);
+    }
+    return model;
   }
 
   static Device* open(const std::string& target) {
@@ -60,6 +65,7 @@ struct Benchmark {
   ThreadPool pool;
   Compute compute;
   Rows rows;
+  bool takes_steps;
   std::shared_ptr<LiveNetwork> network;
   BatchTensors data;
   Optimizer optimizer;

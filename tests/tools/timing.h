@@ -8,10 +8,10 @@
 namespace fluxgrad {
 
 inline double median_ms(const std::function<void()>& work, double seconds) {
-  for (int i = 0; i < 3; ++i) work();
+  work();
   std::vector<double> times;
   double total = 0;
-  while (times.size() < 5 || total < 1e3 * seconds) {
+  while (times.size() < 3 || total < 1e3 * seconds) {
     const auto start = std::chrono::steady_clock::now();
     work();
     times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
