@@ -62,6 +62,7 @@ test-twins: test-programs venv
 
 bench: test-programs venv
 	$(VENV)/bin/python tests/scripts/side_by_side.py --build $(BUILD)
+	$(VENV)/bin/python tests/scripts/sweep_sizes.py --build $(BUILD)
 
 venv:
 	@sh cmake/install_packages.sh python3-dev python3-venv
