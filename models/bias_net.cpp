@@ -42,6 +42,7 @@ class BiasNet : public Network {
   }
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const int64_t rows = batch.b_t.size(0);
     const OperatingBox::OfRows box = box_.of(batch.material, rows);
     const Var centred_b = batch.b_t - mean(batch.b_t, 1), size = waveform_size(centred_b);
@@ -57,6 +58,7 @@ class BiasNet : public Network {
     const Var predicted = log_factor(given);
     if (!training) return {.log_loss = predicted};
 
+    const InLayer in_objective("objective");
     Vars terms = probe(given, box, training->noise);
     terms.insert(terms.begin(), mean(rounded_size(predicted - log(batch.loss_w_m3)) * box.weight));
     return {.log_loss = predicted, .terms = terms};
@@ -74,10 +76,12 @@ class BiasNet : public Network {
 
  private:
   Var log_factor(const Conditions& at) const {
+    const InLayer in_conditions("conditions");
     const Var bias = minimum(at.bias_a_m, at.most_bias_a_m);
     const Var seen = maximum(bias, at.least_bias_a_m);
     Var x = first_(concat({at.code, at.shape, 2 * at.points, seen / kBiasScaleAM - 1}, 1), Activation::silu);
     for (const GatedBlock& block : blocks_) x = block(x);
+    const InLayer in_output("output");
     // Below the data it falls as the square of the bias, whose sign cannot matter to a symmetric waveform.
     const Var within = head_(x) * square(bias / seen);
     // Past the data it rises in proportion, since to hold it there would promise too little loss.
@@ -87,6 +91,7 @@ class BiasNet : public Network {
   // Three made-up rows in a line, anywhere in the box. They give the roughness, the bending along the bias, and by how
   // much the effect falls too fast for the loss still to rise with frequency and flux density.
   Vars probe(const Conditions& given, const OperatingBox::OfRows& box, Noise& noise) const {
+    const InLayer layer("probes");
     const int64_t rows = given.code.size(0), count = (rows + kRowsPerProbe - 1) / kRowsPerProbe;
     const Var hosts = arange(count) * static_cast<double>(kRowsPerProbe);
     const auto picked = [&](Var x) { return gather(x, 0, hosts); };

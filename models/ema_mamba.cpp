@@ -68,15 +68,20 @@ Embedding waveform_embedding(const Scope& scope, const Config& config, int64_t p
                         LayerNorm(scope / (3 * i + 1), widths[i + 1]));
   }
   return [layers](Var x) {
-    for (const auto& [linear, norm] : layers) x = relu(norm(linear(x)));
+    for (const auto& [linear, norm] : layers) {
+      const InLayer layer(norm.name);  // the ReLU counts with its norm
+      x = relu(norm(linear(x)));
+    }
     return x;
   };
 }
 
 Embedding scalar_embedding(const Scope& scope, const Config& config) {
   if (!config.codebook) return Mlp(scope, {1, config.scalar_hidden, config.width}, Activation::tanh);
-  return
-      [codebook = Codebook(scope, config.codebook_entries, config.width, -2, 2)](Var x) { return tanh(codebook(x)); };
+  return [name = scope.name(), codebook = Codebook(scope, config.codebook_entries, config.width, -2, 2)](Var x) {
+    const InLayer layer(name);
+    return tanh(codebook(x));
+  };
 }
 
 // Picks the K tokens that attention rates highest, and blends their weighted mean with the mean of all.
@@ -88,11 +93,14 @@ struct LocalGlobalFusion {
 
   // The blend [rows, 1, width], and the tokens picked [rows, k, width].
   std::pair<Var, Var> operator()(Var tokens, Var pooled, int64_t k) const {
+    const InLayer in_top_k("top_k");
     // Ranked before the sigmoid, where ratings near 1 still differ. Only the picked tokens have a gradient, so rating
     // those again spares the backward pass all the others.
     const Var picked = gather(tokens, 1, top_k(squeeze(attention(tokens), 2), k).index);
+    const InLayer in_local("local");
     const Var weight = sigmoid(attention(picked));
     const Var local = sum(weight * picked, 1) / sum(weight, 1);
+    const InLayer in_blend("blend");
     const Var share = gate(concat({local, pooled}, 2), Activation::sigmoid);
     return {share * local + (1 - share) * pooled, picked};
   }
@@ -124,15 +132,18 @@ class EmaMamba : public Network {
   Outcome forward(const Batch& batch, Training* training) const override {
     const Var x = tokens(embed(batch, training ? &training->noise : nullptr));
     const Var enhanced = memory_ ? memory_->read(x) : x;
+    const InLayer in_pooling("pooling");
     const Var pooled = mean(enhanced, 1);
     const auto [blend, picked] = local_global_
                                      ? (*local_global_)(enhanced, pooled, training ? training->phase : config_.top_k)
                                      : std::pair(pooled, Var());
+    const InLayer in_output("output");
     const Var y = squeeze(global_head_(blend), 1);
     Outcome outcome{.log_loss = unscaled_log_loss(y)};
     if (shows_slot_use_) outcome.details = {squeeze(mean(memory_->shares(x), 1), 1)};
     if (!training) return outcome;
 
+    const InLayer in_objective("objective");
     const Var target = scaled_log_loss(log(batch.loss_w_m3));
     outcome.terms = {mean_squared_error(y, target)};
     if (config_.extra_terms && local_global_) {
@@ -170,12 +181,12 @@ class EmaMamba : public Network {
  private:
   // [rows, width]. H would give the answer away, since loss is the area of the B-H loop; dB/dt stands in by default.
   Var embed(const Batch& batch, Noise* noise) const {
+    const InLayer in_inputs("inputs");
     const Var second = batch.h_a_m ? batch.h_a_m * 0.1 : slope(batch.b_t, batch.freq_hz / 2e4);
-    const Var streams =
-        concat({b_embedding_(asinh(centred(batch.b_t) * (1 / 0.03))), h_embedding_(asinh(second)),
-                temp_embedding_(scaled_temp(batch.temp_c)), freq_embedding_(scaled_freq(batch.freq_hz))},
-               1);
-    return fusion_out_(dropout(fusion_in_(streams, Activation::relu), config_.dropout, noise));
+    const Vars streams{b_embedding_(asinh(centred(batch.b_t) * (1 / 0.03))), h_embedding_(asinh(second)),
+                       temp_embedding_(scaled_temp(batch.temp_c)), freq_embedding_(scaled_freq(batch.freq_hz))};
+    const InLayer in_fusion("fusion");
+    return fusion_out_(dropout(fusion_in_(concat(streams, 1), Activation::relu), config_.dropout, noise));
   }
 
   // [rows, steps, width]

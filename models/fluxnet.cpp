@@ -79,11 +79,13 @@ class FluxNet : public Network {
   }
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const int64_t rows = batch.b_t.size(0);
     const Var centred_b = batch.b_t - mean(batch.b_t, 1), size = waveform_size(centred_b);
     const Var shapes = centred_b / size, points = operating_points(batch, size);
     if (!training) return {.log_loss = log_loss(shapes, points, batch.material)};
 
+    const InLayer in_probes("probes");
     Noise& noise = training->noise;
     const PowerLaw::OfRows laws(of_rows(law_.table(), batch.material, rows));
     const Probes probes(shapes, law_, kRowsPerProbe, noise);
@@ -93,6 +95,7 @@ class FluxNet : public Network {
     const Var all = log_loss(probes.with_shapes(noisy), probes.with_points(points),
                              batch.material ? probes.with_materials(batch.material) : Var());
 
+    const InLayer in_objective("objective");
     const Var predicted = slice(all, 0, 0, rows), error = predicted - log(batch.loss_w_m3);
     const auto [roughness, disorder] = probes.penalties(all);
     Vars heights;
@@ -116,9 +119,11 @@ class FluxNet : public Network {
   Var log_loss(Var shapes, Var points, Var material) const {
     const auto own = [&](Var table) { return of_rows(table, material, shapes.size(0)); };
     const WaveformEncoder::Measures measures = encoder_.measure(shapes);
+    const InLayer in_law("law");
     const PowerLaw::OfRows laws(own(law_.table()));
     const auto [backbone, inside] = laws(points, measures.log_steepness);
 
+    const InLayer in_curves("curves");
     // A rig changes range with the peak voltage, which is the peak dB/dt, and its error jumps there.
     const auto [freq, size] = split(laws.from_centre(inside), {1, 1});
     const Var coordinates[]{max(measures.log_rates, 1) + freq + size - 0.5, freq, size};
@@ -126,10 +131,13 @@ class FluxNet : public Network {
     for (int i = 0; i < 3; ++i) parts.push_back(curves_[i](own(curves_[i].heights()), coordinates[i]));
     const Var detail = concat(parts, 1);
 
+    const InLayer in_context("context");
     const Var context = context_(
         concat({own(code_), inside, 2 * measures.log_steepness, 2 * measures.log_rates, detail}, 1), Activation::silu);
+    const InLayer in_steering("steering");
     Var x = multiply_add(from_shape_(encoder_(measures, context)), 1 + scale_(context), shift_(context));
     for (const GatedBlock& block : blocks_) x = block(x);
+    const InLayer in_output("output");
     const auto [correction, detail_gains] = split(head_(x), {1, detail.size(1)});
     return multiply_add(correction + sum(detail * (detail_gains + 0.1), 1), 0.5, backbone);
   }

@@ -16,10 +16,17 @@ inline Var rounded_size(Var error) { return sqrt(square(error) + 0.005 * 0.005);
 
 struct GatedBlock {
   GatedBlock(const Scope& scope, int64_t width)
-      : value(scope / "value", width, width), gate(scope / "gate", width, width), out(scope / "out", width, width) {}
+      : name(scope.name()),
+        value(scope / "value", width, width),
+        gate(scope / "gate", width, width),
+        out(scope / "out", width, width) {}
 
-  Var operator()(Var x) const { return out.added_to(x, silu_gate(value(x), gate(x))); }
+  Var operator()(Var x) const {
+    const InLayer layer(name);
+    return out.added_to(x, silu_gate(value(x), gate(x)));
+  }
 
+  std::string name;
   Linear value, gate, out;
 };
 

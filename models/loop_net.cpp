@@ -16,15 +16,18 @@ Var rms(Var x) { return sqrt(mean(square(x), 1) + 1e-12); }
 // Circular, so that the start phase does not matter. The context scales and shifts each channel.
 struct ConvBlock {
   ConvBlock(const Scope& scope, int64_t width, int64_t dilation)
-      : conv(scope / "conv", width, width, 3, {.dilation = dilation, .padding = Padding::circular}),
+      : name(scope.name()),
+        conv(scope / "conv", width, width, 3, {.dilation = dilation, .padding = Padding::circular}),
         steering(scope / "steering", width, 2 * width, init_constant(0)),
         out(scope / "out", width, width) {}
 
   Var operator()(Var x, Var context) const {
+    const InLayer layer(name);
     const auto [scale, shift] = split(unsqueeze(steering(context), 1), {x.size(2), x.size(2)});
     return out.added_to(x, silu(multiply_add(conv(x), 1 + scale, shift)));
   }
 
+  std::string name;
   Conv1d conv;
   Linear steering, out;
 };
@@ -45,6 +48,7 @@ class LoopNet : public Network {
   }
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const int64_t rows = batch.b_t.size(0);
     const OperatingBox::OfRows box = box_.of(batch.material, rows);
     const Var centred_b = batch.b_t - mean(batch.b_t, 1), size = waveform_size(centred_b), shape = centred_b / size;
@@ -57,10 +61,12 @@ class LoopNet : public Network {
 
     Var x = first_(stack({shape, asinh(ahead), asinh(behind), asinh(ahead - behind)}, 2));
     for (const ConvBlock& block : blocks_) x = block(x, context);
+    const InLayer in_output("output");
     const Var form = shape + squeeze(head_(x), 2);
     const Var h = (form - mean(form, 1)) * (exp(level_(context)) * size * kTypicalReluctivity);
     if (!training) return {.log_loss = log(rms(h)), .details = {h}};
 
+    const InLayer in_objective("objective");
     const Var error = rms(h - batch.h_a_m + mean(batch.h_a_m, 1)) / batch.loss_w_m3;
     return {.log_loss = log(rms(h)), .terms = {mean(error * box.weight)}};
   }

@@ -97,7 +97,7 @@ Var columns(Var table, int first, int count = 1) { return slice(table, 1, first,
 Var waveform_size(Var b) { return sqrt(sum_of_squares(b, 1) * (3.0 / b.size(1))); }
 
 Var operating_points(const Batch& batch, Var size) {
-  return concat({scaled_freq(batch.freq_hz), log(size / 0.06), scaled_temp(batch.temp_c)}, 1);
+  return concat({scaled_freq(batch.freq_hz), scaled_peak(size), scaled_temp(batch.temp_c)}, 1);
 }
 
 Tensor operating_points(const Rows& rows) {

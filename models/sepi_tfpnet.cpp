@@ -58,8 +58,16 @@ struct Config {
   double prior_weight, reconstruction_weight;
 };
 
+// The spectral entropy, and 1 where it is too high for a sine.
+std::pair<Var, Var> tell_sines_apart(Var centred_b) {
+  const InLayer layer("entropy");
+  const Var entropy = spectral_entropy(centred_b);
+  return {entropy, greater(entropy, kSineEntropy)};
+}
+
 // ln of the prior: Steinmetz's equation for a sine, else iGSE on the major loop. law holds ln k, alpha and beta.
 Var log_prior(const Tensor& law, const Batch& batch, Var b_peak_t, Var not_sine) {
+  const InLayer layer("prior");
   const double log_k = law[0], alpha = law[1], beta = law[2];
   const Var log_peak = log(b_peak_t);
   const Var steinmetz = log_k + alpha * log(batch.freq_hz) + beta * log_peak;
@@ -109,30 +117,36 @@ class SepiTfpNet : public Network {
   }
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const Var b_peak_t = amplitude(batch.b_t), centred_b = centred(batch.b_t);
     const Var shape = unsqueeze(centred_b / b_peak_t, 2), latent = encoder_(shape);
-    const Var entropy = spectral_entropy(centred_b), not_sine = greater(entropy, kSineEntropy);
+    const auto [entropy, not_sine] = tell_sines_apart(centred_b);
     Outcome outcome{.details = {entropy}};
 
     Vars streams{
         sequence_features(latent),
-        scalars_(concat({scaled_freq(batch.freq_hz), scaled_temp(batch.temp_c), log(b_peak_t / 0.06), entropy}, 1))};
+        scalars_(concat({scaled_freq(batch.freq_hz), scaled_temp(batch.temp_c), scaled_peak(b_peak_t), entropy}, 1))};
     if (fusion_) {
+      const InLayer in_fusion("fusion");
       const Var shares = (*fusion_)(streams[0], streams[1]);
       const auto [sequence_share, scalar_share] =
           split(training && training->phase == 0 ? detach(shares) : shares, {1, 1});
       streams = {sequence_share * streams[0], scalar_share * streams[1]};
       outcome.details.insert(outcome.details.end(), {sequence_share, scalar_share});
     }
+    const InLayer in_head("head");
     Var prior = constant(kScaling.log_loss_centre);
     if (config_.prior) {
       prior = log_prior(law_.tensor(), batch, b_peak_t, not_sine);
       streams.push_back(scaled_log_loss(prior));
       outcome.details.insert(outcome.details.end(), {not_sine, exp(prior)});
     }
-    outcome.log_loss = prior + head_(concat(streams, 1));
+    const Var correction = head_(concat(streams, 1));
+    const InLayer in_output("output");
+    outcome.log_loss = prior + correction;
     if (!training) return outcome;
 
+    const InLayer in_objective("objective");
     outcome.terms = {mean_relative_error(outcome.log_loss, log(batch.loss_w_m3))};
     if (config_.second_term) outcome.terms.push_back(mean_relative_error(outcome.log_loss, prior));
     outcome.terms.push_back(mean_squared_error(decoder_(latent), shape));
@@ -167,12 +181,17 @@ class SepiTfpNet : public Network {
  private:
   // [rows, sequence_width]
   Var sequence_features(Var latent) const {
+    const InLayer in_positions("positions");
     Var x = config_.rotary ? latent : latent + constant(positions_);
     x = attention_norm_(attention_(x), x);
     x = feed_forward_norm_(feed_forward_(x), x);
     // ReLU and pooling commute, and pooling first leaves a quarter of the work.
-    const auto pooled = [&](Var y) { return relu(max_pool(y, config_.pool)); };
-    const Var local = conv_3_(pooled(conv_2_(pooled(conv_1_(x)))));
+    const auto pooled = [&](const char* name, Var y) {
+      const InLayer layer(name);
+      return relu(max_pool(y, config_.pool));
+    };
+    const Var local = conv_3_(pooled("cnn.5", conv_2_(pooled("cnn.2", conv_1_(x)))));
+    const InLayer in_sequence("sequence");
     return concat(
         {reshape(transpose(local), {x.size(0), -1}), forward_lstm_.last_output(x), reverse_lstm_.last_output(x)}, 1);
   }

@@ -56,7 +56,8 @@ Var window_rates(Var shape) {
 }
 
 WaveformEncoder::WaveformEncoder(const Scope& scope, const Sizes& sizes)
-    : sizes_(sizes),
+    : name_(scope.name()),
+      sizes_(sizes),
       analysis_(waves(sizes.harmonics, sizes.points, {[&](double /*omega*/) { return 2.0 / sizes.points; }}, false)),
       signals_(waves(sizes.harmonics, sizes.instants, signal_responses(), true)),
       slope_(waves(sizes.harmonics, sizes.instants, {slope_response}, true)),
@@ -65,6 +66,7 @@ WaveformEncoder::WaveformEncoder(const Scope& scope, const Sizes& sizes)
       second_(scope / "second", sizes.width, sizes.width) {}
 
 WaveformEncoder::Measures WaveformEncoder::measure(Var shape) const {
+  const InLayer layer(name_ + ".measures");
   const Var harmonics = linear(shape, constant(analysis_)), slope = matmul(harmonics, constant(slope_));
   const Var rates = window_rates(shape);
   // The floors keep a waveform finite that has nothing within the band.
@@ -74,8 +76,11 @@ WaveformEncoder::Measures WaveformEncoder::measure(Var shape) const {
 
 Var WaveformEncoder::operator()(const Measures& measures, Var context) const {
   const int64_t rows = context.size(0), instants = sizes_.instants;
+  const InLayer in_signals(name_ + ".signals");
   const Var signals = reshape(asinh(matmul(measures.harmonics, constant(signals_))), {rows, instants, -1});
+  const InLayer in_instants(name_ + ".instants");
   const Var each = second_(silu(first_(signals) + unsqueeze(shift_(context), 1)), Activation::silu);
+  const InLayer in_averages(name_ + ".averages");
   // Two averages: along the path of the flux, where hysteresis loses, and over time.
   const Var travel = sqrt(multiply_add(measures.slope, measures.slope, 0.01));
   const Var weights = concat({unsqueeze(travel, 1), full({rows, 1, instants}, 1)}, 1) * (1.0 / instants);

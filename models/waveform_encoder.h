@@ -33,6 +33,7 @@ class WaveformEncoder {
   int64_t outputs() const { return 2 * sizes_.width; }
 
  private:
+  std::string name_;
   Sizes sizes_;
   Tensor analysis_, signals_, slope_;  // from samples to harmonics, and from those to instants
   Linear first_, shift_, second_;

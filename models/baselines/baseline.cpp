@@ -26,6 +26,7 @@ class SequenceBaseline : public Baseline {
   }
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const BaselineInputs inputs(batch);
     Vars channels = inputs.waveforms();
     for (const Var condition : split(inputs.conditions, {1, 1, 1})) {
@@ -34,8 +35,10 @@ class SequenceBaseline : public Baseline {
     Var x = as_channels(channels);
     if (embedding_) x = (*embedding_)(x);
     for (const SequenceLayer& layer : body_.layers) x = layer(x);
-    return outcome_of(unscaled_log_loss(head_(concat({squeeze(mean(x, 1), 1), inputs.conditions}, 1))), batch,
-                      training);
+    const InLayer in_pooling("pooling");
+    const Var y = head_(concat({squeeze(mean(x, 1), 1), inputs.conditions}, 1));
+    const InLayer in_output("output");
+    return outcome_of(unscaled_log_loss(y), batch, training);
   }
 
   int64_t shard_rows() const override { return body_.shard_rows; }
@@ -51,6 +54,7 @@ class SequenceBaseline : public Baseline {
 
 Outcome Baseline::outcome_of(Var log_loss, const Batch& batch, const Training* training) const {
   if (!training) return {log_loss};
+  const InLayer layer("objective");
   const Var target = log(batch.loss_w_m3);
   return {log_loss, {squared_ ? mean_squared_error(log_loss, target) : mean_absolute_error(log_loss, target)}};
 }
@@ -66,7 +70,10 @@ PeriodMlp::PeriodMlp(const Scope& scope, Settings& settings, Dimensions dimensio
 Var PeriodMlp::read(const BaselineInputs& inputs) const { return from_waveforms_(concat(inputs.waveforms(), 1)); }
 
 Var PeriodMlp::log_loss(Var read_waveforms, Var conditions) const {
-  return unscaled_log_loss(rest_(silu(from_conditions_.added_to(read_waveforms, conditions))));
+  const InLayer in_first(from_conditions_.name);  // the SiLU counts with it
+  const Var y = rest_(silu(from_conditions_.added_to(read_waveforms, conditions)));
+  const InLayer in_output("output");
+  return unscaled_log_loss(y);
 }
 
 std::unique_ptr<Network> make_sequence_baseline(const Scope& scope, Settings& settings, Dimensions dimensions,

@@ -19,7 +19,8 @@ Var soft_log_area(Var area) { return asinh(area / (2 * kThinLoop)) + std::log(kT
 class NormedConv {
  public:
   NormedConv(const Scope& scope, int64_t inputs, int64_t outputs, int64_t taps, int64_t dilation)
-      : direction_(scope.parameter("weight_v", {outputs, inputs, taps}, init_for_fan_in(inputs * taps))),
+      : name_(scope.name()),
+        direction_(scope.parameter("weight_v", {outputs, inputs, taps}, init_for_fan_in(inputs * taps))),
         length_(scope.parameter("weight_g", {outputs}, init_constant(0.5))),
         bias_(scope.parameter("bias", {outputs}, init_for_fan_in(inputs * taps))),
         options_{dilation, Padding::circular} {}
@@ -27,17 +28,20 @@ class NormedConv {
   Var operator()(Var x) const { return convolve(x, bias_); }
   // Less its mean over the period. That cancels the bias, whose gradient would be rounding noise for Adam to amplify.
   Var about_mean(Var x) const {
+    const InLayer layer(name_);
     const Var y = convolve(x, {});
     return y - mean(y, 1);
   }
 
  private:
   Var convolve(Var x, Var bias) const {
+    const InLayer layer(name_);
     const Var direction = direction_;
     const Var weight = normalize(reshape(direction, {direction.size(0), -1})) * unsqueeze(length_, 1);
     return conv1d(x, reshape(weight, direction.shape()), bias, options_);
   }
 
+  std::string name_;
   Parameter direction_, length_, bias_;
   ConvOptions options_;
 };
@@ -67,14 +71,18 @@ class Hardcore : public Baseline {
         correction_(scope / "correction", {kScalars, config.correction_width, 1}, Activation::tanh) {}
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_inputs("inputs");
     const BaselineInputs inputs(batch);
     const Var scalars = scalars_of(inputs), field = estimate_field(inputs, scalars);
+    const InLayer in_area("area");
     // The shoelace formula.
     const Var area = sum(field * (roll(inputs.shape, -1) - roll(inputs.shape, 1)), 1) / 2;
+    const InLayer in_output("output");
     const Var factor = multiply_add(tanh(correction_(scalars)), kMostCorrection, 1);
     const Var log_loss =
         soft_log_area(area) + log(factor * batch.freq_hz * kUsualReluctivity) + 2 * log(inputs.b_peak_t);
 
+    const InLayer in_objective("objective");
     Outcome outcome = outcome_of(log_loss, batch, training);
     if (training && learns_h_) outcome.terms.push_back(mean_squared_error(field, inputs.field));
     return outcome;
@@ -102,10 +110,12 @@ class Hardcore : public Baseline {
     const Var bend = (rate - roll(rate, 1)) * (shape.size(1) / 128.0);
     const Var series = as_channels({shape, shape * (inputs.b_peak_t / 0.15), asinh(rate * relative_freq),
                                     asinh(bend * square(relative_freq)), shape * square(square(shape))});
+    const InLayer in_hidden("hidden");
     // One channel is left to the waveform alone.
     const Var shift = concat({full({shape.size(0), 1}, 0), shift_(scalars, Activation::tanh)}, 1);
     // On so few channels, a tanh of its own fills the vectors better than a fused one.
     const Var hidden = tanh(second_(tanh(first_(series)) + unsqueeze(shift, 1)));
+    const InLayer in_field("field");
     return shape - mean(shape, 1) + squeeze(last_.about_mean(hidden), 2);
   }
 

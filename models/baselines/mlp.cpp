@@ -11,6 +11,7 @@ class MlpBaseline : public Baseline {
       : Baseline(settings), mlp_(scope, settings, dimensions) {}
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer layer("inputs");
     const BaselineInputs inputs(batch);
     return outcome_of(mlp_.log_loss(mlp_.read(inputs), inputs.conditions), batch, training);
   }

@@ -20,6 +20,7 @@ class Pinn : public Baseline {
         reach_(settings.number("reach", 0.7, 0, 5)) {}
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer layer("inputs");
     const BaselineInputs inputs(batch);
     const Var waveforms = mlp_.read(inputs);
     Outcome outcome = outcome_of(mlp_.log_loss(waveforms, inputs.conditions), batch, training);
@@ -33,6 +34,7 @@ class Pinn : public Baseline {
  private:
   // Each row lends its shape to one point near its own conditions.
   Var residual(Var waveforms, Var conditions, Noise& noise) const {
+    const InLayer layer("physics");
     const int64_t rows = conditions.size(0);
     const Var point = conditions + multiply_add(noise.uniform(conditions.shape()), 2 * reach_, -reach_);
     const auto stepped = [&](int condition) { return point + kStep * equal(arange(point.size(1)), condition); };

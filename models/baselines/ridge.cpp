@@ -37,7 +37,9 @@ class Ridge : public Network {
         weight_(scope.parameter("weight", {1, factors_.front().size()}, init_constant(0))) {}
 
   Outcome forward(const Batch& batch, Training* training) const override {
+    const InLayer in_output("output");
     Outcome outcome{linear(monomials(batch), weight_)};
+    const InLayer in_objective("objective");
     if (training) outcome.terms = {mean_squared_error(outcome.log_loss, log(batch.loss_w_m3))};
     return outcome;
   }
@@ -66,9 +68,11 @@ class Ridge : public Network {
  private:
   // [rows, terms]
   Var monomials(const Batch& batch) const {
+    const InLayer in_inputs("inputs");
     const BaselineInputs inputs(batch);
     const Var features =
         transpose(concat({full(batch.freq_hz.shape(), 1), inputs.conditions, inputs.shape_measures()}, 1));
+    const InLayer in_monomials("monomials");
     Var product = constant(1);
     for (const Tensor& index : factors_) product = product * gather(features, 0, constant(index));
     return contiguous(transpose(product));

@@ -12,9 +12,12 @@ std::unique_ptr<Network> make_tcn(const Scope& scope, Settings& settings, Dimens
   const int64_t spanning = static_cast<int64_t>(std::bit_width<uint64_t>(dimensions.points)) - 2;
   const int64_t layers = settings.integer("layers", spanning, 1, 14), taps = settings.integer("kernel", 3, 1, 15);
   for (int64_t i = 0; i < layers; ++i) {
-    const Conv1d conv(scope / "layers" / i, body.width, body.width, taps,
-                      {int64_t{1} << i, Padding::circular, Activation::relu});
-    body.layers.emplace_back([conv](Var x) { return x + conv(x); });
+    const Scope own = scope / "layers" / i;
+    const Conv1d conv(own, body.width, body.width, taps, {int64_t{1} << i, Padding::circular, Activation::relu});
+    body.layers.emplace_back([conv, name = own.name()](Var x) {
+      const InLayer layer(name);
+      return x + conv(x);
+    });
   }
   return make_sequence_baseline(scope, settings, dimensions, std::move(body));
 }

@@ -33,8 +33,10 @@ std::unique_ptr<Network> make_transformer(const Scope& scope, Settings& settings
   if (width % heads != 0 || width % 2 != 0) throw UsageError("setting 'width' must be even and a multiple of heads");
 
   SequenceBody body{.width = width};
-  body.layers.emplace_back(
-      [positions = sinusoidal_positions(dimensions.points, width)](Var x) { return x + constant(positions); });
+  body.layers.emplace_back([positions = sinusoidal_positions(dimensions.points, width)](Var x) {
+    const InLayer layer("positions");
+    return x + constant(positions);
+  });
   for (int64_t i = 0; i < layers; ++i)
     body.layers.emplace_back(EncoderLayer(scope / "layers" / i, width, heads, hidden));
   return make_sequence_baseline(scope, settings, dimensions, std::move(body));
