@@ -16,13 +16,6 @@
 namespace fluxgrad {
 namespace {
 
-Dataset shape_dataset(ShapeArgs shape, const ReadOptions& given) {
-  shape.freq_hz = given.values.at(Quantity::frequency);
-  shape.temp_c = given.values.at(Quantity::temperature);
-  shape.h_dc_a_m = given.value_of(Quantity::dc_bias).value_or(0);
-  return {.rows = shape_row(shape), .materials = {""}, .material_of_row = {0}, .origin = {"--shape"}};
-}
-
 struct Line {
   const Prediction& prediction;
   double freq_hz, temp_c, measured_w_m3, start_s, cycles;

@@ -31,4 +31,11 @@ Rows shape_row(const ShapeArgs& shape) {
           .h_dc_a_m = {shape.h_dc_a_m}};
 }
 
+Dataset shape_dataset(ShapeArgs shape, const ReadOptions& given) {
+  shape.freq_hz = given.value_of(Quantity::frequency).value_or(shape.freq_hz);
+  shape.temp_c = given.value_of(Quantity::temperature).value_or(shape.temp_c);
+  shape.h_dc_a_m = given.value_of(Quantity::dc_bias).value_or(shape.h_dc_a_m);
+  return {.rows = shape_row(shape), .materials = {""}, .material_of_row = {0}, .origin = {"--shape"}};
+}
+
 }  // namespace fluxgrad

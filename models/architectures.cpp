@@ -35,6 +35,10 @@ Recipe Architecture::recipe(std::optional<OptimizerKind> optimizer, bool adaptin
   return {};
 }
 
+void Architecture::require_use_of_h() const {
+  if (!can_use_h) throw UsageError(name + " cannot take H as an input (--use-h)");
+}
+
 const std::vector<Architecture>& architectures() {
   static const std::vector<Architecture> kAll = [] {
     using enum OptimizerKind;

@@ -28,6 +28,8 @@ struct Architecture {
   bool has_epochs() const { return !recipes.empty(); }
   // Empty where there are no epochs.
   Recipe recipe(std::optional<OptimizerKind> optimizer = {}, bool adapting = false) const;
+  // Throws UsageError unless it can use H.
+  void require_use_of_h() const;
 };
 
 const std::vector<Architecture>& architectures();

@@ -205,8 +205,7 @@ SettingValues resolve_settings(const FitOptions& options, int64_t data_points) {
 std::vector<Model> fit_alone(std::vector<MaterialRows> materials, const FitOptions& options, Compute compute,
                              const TrainingLoop& loop, const Augmenter& augment) {
   const Architecture& architecture = find_architecture(options.architecture);
-  if (options.use_h && !architecture.can_use_h)
-    throw UsageError(architecture.name + " cannot take H as an input (--use-h)");
+  if (options.use_h) architecture.require_use_of_h();
   if (!options.init.empty() && !architecture.law && !architecture.has_epochs())
     throw UsageError(architecture.name + " is solved in one step, and has no use for --init");
   std::vector<Model> models;
