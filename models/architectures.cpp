@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "models/baselines/baselines.h"
 #include "models/bias_net.h"
 #include "models/ema_mamba.h"
@@ -24,6 +27,11 @@ Architecture baseline(std::string name, decltype(Architecture::make_network) mak
       .recipes = {{50, 64, soap_rate, 0.01, OptimizerKind::soap}, {200, 64, adamw_rate, 0.01, OptimizerKind::adamw}},
       .can_use_h = role_of_h != RoleOfH::none,
       .h_is_target = role_of_h == RoleOfH::target};
+}
+
+std::map<std::string, Architecture>& added_architectures() {
+  static std::map<std::string, Architecture> added;
+  return added;
 }
 
 }  // namespace
@@ -74,6 +82,14 @@ const std::vector<Architecture>& architectures() {
   return kAll;
 }
 
+void add_architecture(Architecture architecture) {
+  const std::string name = architecture.name;
+  const bool is_shipped = is_companion(name) || std::ranges::count(architectures(), name, &Architecture::name) > 0;
+  if (is_shipped || !added_architectures().emplace(name, std::move(architecture)).second) {
+    throw UsageError("there is an architecture named " + excerpt(name) + " already");
+  }
+}
+
 const Architecture& find_architecture(const std::string& name) {
   using enum OptimizerKind;
   static const Architecture kBias{
@@ -85,6 +101,7 @@ const Architecture& find_architecture(const std::string& name) {
                                   .h_is_target = true,
                                   .joint = true};
   if (is_companion(name)) return name == kBiasNet ? kBias : kLoop;
+  if (added_architectures().contains(name)) return added_architectures().at(name);
   std::vector<std::string> names;
   for (const Architecture& architecture : architectures()) {
     if (architecture.name == name) return architecture;

@@ -34,6 +34,10 @@ struct Architecture {
 
 const std::vector<Architecture>& architectures();
 
+// Makes a program's own architecture known by its name, to be fitted, saved and used as the others are. Call it before
+// other threads use the library. Throws UsageError if the name is taken.
+void add_architecture(Architecture architecture);
+
 // fluxnet's companions. They come only with it, and so are not among architectures().
 inline const std::string kBiasNet = "fluxnet-bias", kLoopNet = "fluxnet-loop";
 inline bool is_companion(const std::string& name) { return name == kBiasNet || name == kLoopNet; }
