@@ -9,6 +9,7 @@
 #include "models/file/file_error.h"
 #include "models/preparation.h"
 #include "train/fit_alone.h"
+#include "train/request.h"
 
 namespace fluxgrad {
 namespace {
@@ -48,7 +49,8 @@ FitOptions companion_options(const std::string& name, const FitOptions& main, in
   const Recipe usual = find_architecture(main.architecture).recipe(main.recipe.optimizer, !main.init.empty());
   const double epochs = std::clamp<double>(steps * options.recipe.batch / rows, kFewestEpochs, options.recipe.epochs);
   const auto scaled = static_cast<int64_t>(std::ceil(epochs * main.recipe.epochs / usual.epochs));
-  options.recipe.epochs = Settings(options.settings).integer("epochs", std::min<int64_t>(scaled, 100'000), 1, 100'000);
+  constexpr int64_t kMost = FitRequest::kMostEpochs;
+  options.recipe.epochs = Settings(options.settings).integer("epochs", std::min(scaled, kMost), 1, kMost);
   options.settings.erase("epochs");
   return options;
 }
@@ -126,7 +128,7 @@ std::vector<Model> fit_loops(const std::vector<Model>& models, std::vector<Mater
   }
   const int64_t rows = count_rows(data);
   if (rows == 0) return {};
-  int64_t points = 8;
+  int64_t points = FitRequest::kFewestPoints;
   for (auto& [name, of_material, synthetic, biased, with_h] : data) {
     points = std::clamp(of_material.points, points, kMostLoopPoints);
     of_material.loss_w_m3.resize(of_material.size());

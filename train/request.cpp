@@ -33,9 +33,9 @@ void require_in_range(const FitRequest& request) {
   };
   check("epochs", request.epochs, 1, FitRequest::kMostEpochs);
   check("batch", request.batch, 1, FitRequest::kLargestBatch);
-  check("lr", request.learning_rate, 1e-30, 1e30);
+  check("lr", request.learning_rate, FitRequest::kLeastRate, FitRequest::kMostRate);
   check("weight_decay", request.weight_decay, 0, FitRequest::kMostDecay);
-  check("validation", request.validation, 0, 0.9);
+  check("validation", request.validation, 0, FitRequest::kMostValidation);
   if (request.points != 0) check("points", request.points, FitRequest::kFewestPoints, kMaxModelPoints);
 }
 

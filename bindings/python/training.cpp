@@ -9,6 +9,7 @@
 #include "models/model_file.h"
 #include "models/shared_predictor.h"
 #include "module.h"
+#include "train/fit.h"
 #include "train/metrics.h"
 #include "train/request.h"
 

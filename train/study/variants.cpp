@@ -8,6 +8,7 @@
 
 #include "models/file/file_error.h"
 #include "train/data/text.h"
+#include "train/fit_alone.h"
 
 namespace fluxgrad {
 namespace {
@@ -62,7 +63,7 @@ void assign(FitRequest& request, const std::string& assignment) {
   } else if (key == "points") {
     request.points = given.integer(key, 0, FitRequest::kFewestPoints, kMaxModelPoints);
   } else if (key == "lr") {
-    request.learning_rate = given.number(key, 1, 1e-30, 1e30);
+    request.learning_rate = given.number(key, 1, FitRequest::kLeastRate, FitRequest::kMostRate);
   } else if (key == "weight-decay") {
     request.weight_decay = given.number(key, 0, 0, FitRequest::kMostDecay);
   } else if (key == "optimizer") {
