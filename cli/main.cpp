@@ -153,7 +153,8 @@ void add_fit(CLI::App& app, FitRequest& request) {
   add_settings(app, request.settings);
   app.add_option("--epochs", request.epochs, "Passes over the data")->check(within(1, FitRequest::kMostEpochs));
   app.add_option("--batch", request.batch, "Rows in a step")->check(within(1, FitRequest::kLargestBatch));
-  app.add_option("--lr", request.learning_rate, "The peak learning rate")->check(within(1e-30, 1e30));
+  app.add_option("--lr", request.learning_rate, "The peak learning rate")
+      ->check(within(FitRequest::kLeastRate, FitRequest::kMostRate));
   app.add_option("--weight-decay", request.weight_decay, "The weight decay")->check(within(0, FitRequest::kMostDecay));
   app.add_option("--optimizer", request.optimizer, "The optimizer")->check(CLI::IsMember({"adamw", "soap"}));
   app.add_option("--seed", request.seed, "Fixes the split, the first weights, the order and the dropout")
@@ -162,7 +163,7 @@ void add_fit(CLI::App& app, FitRequest& request) {
                  "The network's samples per period (default: fluxnet 128, others the data's)")
       ->check(within(FitRequest::kFewestPoints, kMaxModelPoints));
   app.add_option("--validation", request.validation, "The share of the rows to set aside (default: 0.1)")
-      ->check(within(0, 0.9));
+      ->check(within(0, FitRequest::kMostValidation));
   app.add_flag("--use-h", request.use_h,
                "Give the network H(t), as EMA-Mamba's paper does; hardcore only learns from it");
 }
