@@ -148,7 +148,8 @@ std::vector<Variant> make_variants(const Comparison& comparison, int64_t data_po
     throw UsageError("none of these architectures can take H (--use-h)");
   }
   if (!comparison.has_bias && std::ranges::count(variants, kYardstick, &Variant::name) == 0) {
-    const FitRequest request{.architecture = kYardstick, .validation = comparison.common.validation};
+    const FitRequest request{
+        .architecture = kYardstick, .validation = comparison.common.validation, .seed = comparison.common.seed};
     variants.push_back(finish({kYardstick, request}, comparison.ablation ? variants.size() : 0, data_points));
   }
   return variants;

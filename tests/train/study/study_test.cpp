@@ -111,6 +111,16 @@ TEST(Variants, AnAblationTestsEachAgainstItsOwnWholeNetwork) {
   EXPECT_EQ(variants.back().name, "igse");
 }
 
+TEST(Variants, TheYardstickIsTheSameWhetherOrNotItIsNamed) {
+  for (const Names& names : {Names{"mlp"}, Names{"mlp", "igse"}}) {
+    Comparison comparison{names, {.validation = 0.3, .seed = 7}};
+    const Variant yardstick = make_variants(comparison, 16).back();
+    EXPECT_EQ(yardstick.name, "igse");
+    EXPECT_EQ(yardstick.options.validation, 0.3);
+    EXPECT_EQ(yardstick.options.seed, 7U);
+  }
+}
+
 TEST(Variants, AGridIsTheProductOfItsAxes) {
   Comparison comparison = small_comparison({"ema-mamba", "igse"});
   comparison.axes = {"ema-mamba:slots=3, 4", "ema-mamba:lr=0.1,0.2"};
