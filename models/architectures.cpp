@@ -99,6 +99,7 @@ const Architecture& find_architecture(const std::string& name) {
                                   .recipes = {{400, 64, 6e-3, 0.01, soap}},
                                   .can_use_h = true,
                                   .h_is_target = true,
+                                  .predicts_h = true,
                                   .joint = true};
   if (is_companion(name)) return name == kBiasNet ? kBias : kLoop;
   if (added_architectures().contains(name)) return added_architectures().at(name);

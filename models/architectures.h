@@ -17,6 +17,7 @@ struct Architecture {
   int64_t points = 0;           // its default; 0 for the data's own
   bool can_use_h = false;
   bool h_is_target = false;  // H is only learned from, and predictions do without it
+  bool predicts_h = false;   // and no loss
   bool joint = false;        // one network learns all the materials
   // For a start from another model, on what may be few rows. Without them it is as any other run.
   std::vector<Recipe> adapting_recipes;

@@ -1,6 +1,6 @@
 #include "models/load.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "models/builtin.h"
 #include "models/file/file_error.h"
@@ -9,18 +9,11 @@
 namespace fluxgrad {
 namespace {
 
-std::string names_of(const std::vector<Model>& models) {
-  std::vector<std::string> names;
-  names.reserve(models.size());
-  for (const Model& model : models) names.push_back(excerpt(model.material));
-  return fmt::to_string(fmt::join(names, ", "));
-}
-
 Model choose(const std::vector<Model>& models, const std::string& material) {
   if (material.empty() && models.size() == 1) return models.front();
-  if (material.empty()) throw UsageError("name one of the model's materials: " + names_of(models));
+  if (material.empty()) throw UsageError("name one of the model's materials: " + list_materials(models));
   if (const Model* model = find_material(models, material)) return *model;
-  throw UsageError(fmt::format("the model has no material {}; it has {}", excerpt(material), names_of(models)));
+  throw UsageError(fmt::format("the model has no material {}; it has {}", excerpt(material), list_materials(models)));
 }
 
 }  // namespace
@@ -30,7 +23,7 @@ Model load_model(const std::string& source, const std::string& material) {
   const std::filesystem::path path = source;
   if (!path.has_parent_path() && !path.has_extension() && !std::filesystem::exists(path)) {
     throw UsageError(fmt::format("{} is neither a file nor a built-in material; those are {}", excerpt(source),
-                                 names_of(builtin_models())));
+                                 list_materials(builtin_models())));
   }
   return choose(read_model_file(path), material);
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "models/file/file_error.h"
 #include "physics/phase.h"
 
@@ -17,7 +15,7 @@ const Model& loop_of(const Model& model) {
 }
 
 double mean_of(std::span<const float> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+  return portable::sum_of_samples(values.data(), 0, std::ssize(values)) / static_cast<double>(values.size());
 }
 
 // From the network's grid to the row's. The part of H that follows B is rebuilt from the row, and so keeps its corners.
@@ -65,8 +63,11 @@ std::vector<float> LoopPredictor::predict(const RowsView& rows, std::span<Predic
     if (status.kind == Status::Kind::refused) prediction.loss_w_m3 = prediction.low_w_m3 = prediction.high_w_m3 = NAN;
   };
   std::vector<int64_t> open;
+  std::vector<Period> periods(rows.rows);
   for (int64_t row = 0; row < rows.rows; ++row) {
-    refuse_or_doubt(predictions[row], judge(summarize(rows, row), loop_.coverage, {.any_range = forced}));
+    const RowSummary summary = summarize(rows, row);
+    periods[row] = summary.period;
+    refuse_or_doubt(predictions[row], judge(summary, loop_.coverage, {.any_range = forced}));
     if (predictions[row].status.kind == Status::Kind::refused) continue;
     predictions[row].b_peak_t > 0 ? open.push_back(row) : void(std::ranges::fill(loop_at(row), rows.bias(row)));
   }
@@ -77,7 +78,7 @@ std::vector<float> LoopPredictor::predict(const RowsView& rows, std::span<Predic
     const int64_t row = open[i];
     const std::span<const float> b = rows.b(row);
     const std::span<float> h = loop_at(row);
-    const Period period = find_period(b);
+    const Period period = periods[row];
     spread(coarse.b(i), std::span(shapes).subspan(i * coarse.points, coarse.points), b, period, h);
     settle(b.first(period.samples), predictions[row].loss_w_m3 / *rows.freq_hz.at(row), rows.bias(row),
            h.first(period.samples));

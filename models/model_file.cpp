@@ -1,6 +1,6 @@
 #include "models/model_file.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <strings.h>
 
 #include <nlohmann/json.hpp>
@@ -156,14 +156,18 @@ const Model* find_material(const std::vector<Model>& models, const std::string& 
   return found;
 }
 
+std::string list_materials(const std::vector<Model>& models) {
+  std::string names;
+  for (const Model& model : models) names += (names.empty() ? "" : ", ") + excerpt(model.material);
+  return names;
+}
+
 const Model& model_for(const std::vector<Model>& models, const std::string& material) {
   if (const Model* model = models.size() == 1 ? models.data() : find_material(models, material)) return *model;
-  std::vector<std::string> names;
-  names.reserve(models.size());
-  for (const Model& model : models) names.push_back(excerpt(model.material));
-  if (material.empty()) throw UsageError(fmt::format("choose one of {} with --material", fmt::join(names, ", ")));
-  throw std::runtime_error(fmt::format("the model has no material {}; choose one of {} with --material",
-                                       excerpt(material), fmt::join(names, ", ")));
+  const std::string names = list_materials(models);
+  if (material.empty()) throw UsageError(fmt::format("choose one of {} with --material", names));
+  throw std::runtime_error(
+      fmt::format("the model has no material {}; choose one of {} with --material", excerpt(material), names));
 }
 
 }  // namespace fluxgrad

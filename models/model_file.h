@@ -21,6 +21,9 @@ void attach_companions(std::vector<Model>& models, std::vector<Model> biases, st
 // Null if there is none. Letter case matters only between names that differ in nothing else.
 const Model* find_material(const std::vector<Model>& models, const std::string& material);
 
+// For a message: each in quotes, with commas between.
+std::string list_materials(const std::vector<Model>& models);
+
 // The only model, whatever the name, or else the one for the material.
 const Model& model_for(const std::vector<Model>& models, const std::string& material);
 

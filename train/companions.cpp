@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/estimator.h"
 #include "models/file/file_error.h"
-#include "models/preparation.h"
 #include "train/fit_alone.h"
 #include "train/request.h"
+#include "train/unchecked_losses.h"
 
 namespace fluxgrad {
 namespace {
@@ -37,13 +36,14 @@ std::pair<std::vector<int64_t>, std::vector<int64_t>> others_and_least_biased(co
 
 // A companion makes about `steps` steps, and as many fewer or more as the main network was told to.
 FitOptions companion_options(const std::string& name, const FitOptions& main, int64_t rows, double steps) {
+  const Architecture& companion = find_architecture(name);
   FitOptions options{.architecture = name,
                      .credit = main.credit,
-                     .settings = name == kBiasNet ? main.bias_settings : main.loop_settings,
-                     .recipe = find_architecture(name).recipe(),
+                     .settings = companion.predicts_h ? main.loop_settings : main.bias_settings,
+                     .recipe = companion.recipe(),
                      .validation = main.validation,
                      .seed = main.seed,
-                     .use_h = name == kLoopNet,
+                     .use_h = companion.predicts_h,
                      .refit = main.refit,
                      .check_device = main.check_device};
   const Recipe usual = find_architecture(main.architecture).recipe(main.recipe.optimizer, !main.init.empty());
@@ -55,11 +55,23 @@ FitOptions companion_options(const std::string& name, const FitOptions& main, in
   return options;
 }
 
-// Drops the materials that have none.
-int64_t count_rows(std::vector<MaterialRows>& data) {
-  std::erase_if(data, [](const MaterialRows& material) { return material.rows.size() == 0; });
+bool has_no_rows(const MaterialRows& material) { return material.rows.size() == 0; }
+
+int64_t count_rows(const std::vector<MaterialRows>& data) {
   return std::transform_reduce(data.begin(), data.end(), int64_t{0}, std::plus(),
                                [](const MaterialRows& material) { return material.rows.size(); });
+}
+
+// What the loop's network gives in place of a loss is the RMS of H.
+void label_with_size_of_h(MaterialRows& material) {
+  Rows& rows = material.rows;
+  rows.loss_w_m3.resize(rows.size());
+  for (int64_t row = 0; row < rows.size(); ++row) {
+    rows.loss_w_m3[row] = deviation(rows.h(row));
+    if (rows.loss_w_m3[row] > 0) continue;
+    throw std::runtime_error(
+        fmt::format("{} has a row whose H is constant; --set loop=false leaves H out", excerpt(material.name)));
+  }
 }
 
 const Model& owner_of(const std::vector<Model>& models, const Model& companion) {
@@ -100,13 +112,12 @@ std::vector<Model> fit_biases(const std::vector<Model>& models, std::vector<Mate
   for (size_t i = 0; i < data.size(); ++i) {
     Rows& rows = data[i].rows;
     if (rows.size() == 0) continue;
-    const Rows prepared = prepare_rows(models[i], rows, all_indices(rows.size()), compute.pool);
-    const std::vector<double> unbiased = make_estimator(models[i], compute)->estimate(prepared).loss_w_m3;
+    const std::vector<double> unbiased = unchecked_losses(models[i], rows, compute);
     std::ranges::transform(rows.loss_w_m3, unbiased, rows.loss_w_m3.begin(), std::divides());
   }
-  const int64_t rows = count_rows(data);
-  if (rows == 0) return {};
-  FitOptions own = companion_options(kBiasNet, options, rows, kSteps);
+  std::erase_if(data, has_no_rows);
+  if (data.empty()) return {};
+  FitOptions own = companion_options(kBiasNet, options, count_rows(data), kSteps);
   own.points = models.front().points;
   std::vector<Model> biases = fit_alone(std::move(data), own, compute, loop);
   for (Model& bias : biases) {
@@ -126,20 +137,14 @@ std::vector<Model> fit_loops(const std::vector<Model>& models, std::vector<Mater
     std::erase_if(measured, [&](int64_t row) { return !material.rows.has_h(row); });
     material.rows = select_rows(material.rows, measured);
   }
-  const int64_t rows = count_rows(data);
-  if (rows == 0) return {};
+  std::erase_if(data, has_no_rows);
+  if (data.empty()) return {};
   int64_t points = FitRequest::kFewestPoints;
-  for (auto& [name, of_material, synthetic, biased, with_h] : data) {
-    points = std::clamp(of_material.points, points, kMostLoopPoints);
-    of_material.loss_w_m3.resize(of_material.size());
-    for (int64_t row = 0; row < of_material.size(); ++row) {
-      of_material.loss_w_m3[row] = deviation(of_material.h(row));
-      if (of_material.loss_w_m3[row] > 0) continue;
-      throw std::runtime_error(
-          fmt::format("{} has a row whose H is constant; --set loop=false leaves H out", excerpt(name)));
-    }
+  for (MaterialRows& material : data) {
+    points = std::clamp(material.rows.points, points, kMostLoopPoints);
+    label_with_size_of_h(material);
   }
-  FitOptions own = companion_options(kLoopNet, options, rows, kSamples / static_cast<double>(points));
+  FitOptions own = companion_options(kLoopNet, options, count_rows(data), kSamples / static_cast<double>(points));
   own.points = points;
   std::vector<Model> loops = fit_alone(std::move(data), own, compute, loop);
   for (Model& one : loops) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "models/predictor.h"
 #include "train/step.h"
@@ -56,8 +55,7 @@ void check_training_on_device(const Model& model, const Rows& prepared, Compute 
 }
 
 void check_prediction_on_device(const Model& model, const Rows& rows, Compute compute) {
-  std::vector<int64_t> first(std::min(kBatch, rows.size()));
-  std::iota(first.begin(), first.end(), 0);
+  const std::vector<int64_t> first = all_indices(std::min(kBatch, rows.size()));
   const Rows batch = select_rows(rows, first);
   const std::vector<Prediction> on_device = Predictor(model, compute).predict(batch),
                                 on_cpu = Predictor(model, compute.pool).predict(batch);

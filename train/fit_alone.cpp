@@ -98,8 +98,7 @@ NamedValues given_coefficients(const LossLaw& law, const SettingValues& settings
 }
 
 void fit_law_model(Model& model, const LossLaw& law, const Rows& rows, const SettingValues& settings) {
-  const NamedValues given = given_coefficients(law, settings, rows.size() == 0);
-  const std::vector<double> values = rows.size() == 0 ? law.complete(given) : fit_law(law, rows, given);
+  const std::vector<double> values = fit_law(law, rows, given_coefficients(law, settings, rows.size() == 0));
   for (size_t i = 0; i < values.size(); ++i)
     model.settings[std::string(law.coefficients()[i].name)] = fmt::to_string(values[i]);
 }
@@ -118,7 +117,8 @@ std::shared_ptr<LiveNetwork> start_network(std::vector<Model>& models, const Fit
   return network;
 }
 
-void train_network(Group& group, const FitOptions& options, Compute compute, const TrainingLoop& loop) {
+void train_network(Group& group, const Architecture& architecture, const FitOptions& options, Compute compute,
+                   const TrainingLoop& loop) {
   const std::shared_ptr<LiveNetwork> network = start_network(group.models, options);
   const Rows first_material = compute.device && options.check_device ? group.training.front() : Rows();
   std::vector<Rows> parts = options.refit ? group.training : std::move(group.training);
@@ -132,8 +132,8 @@ void train_network(Group& group, const FitOptions& options, Compute compute, con
   }
   {
     // The trainer scores losses, and so could not choose a loop's best epoch.
-    Trainer trainer(network, training, options.architecture == kLoopNet ? Rows() : joined(group.validation),
-                    options.recipe, options.seed, compute);
+    Trainer trainer(network, training, architecture.predicts_h ? Rows() : joined(group.validation), options.recipe,
+                    options.seed, compute);
     training = {};
     loop(trainer);
     trainer.keep_best(options.must_learn);
@@ -149,10 +149,10 @@ void solve_network(Group& group, const FitOptions& options, Compute compute) {
     check_prediction_on_device(group.models.front(), group.training.front(), compute);
 }
 
-void validate(Model& model, const Rows& rows, Compute compute) {
+void validate(Model& model, const Architecture& architecture, const Rows& rows, Compute compute) {
   if (rows.size() == 0) return;
   const Estimates estimates = make_estimator(model, compute)->estimate(rows);
-  if (model.architecture == kLoopNet) {
+  if (architecture.predicts_h) {
     model.validation = measure_loop_errors(estimates.details, rows);
     return;
   }
@@ -163,14 +163,14 @@ void validate(Model& model, const Rows& rows, Compute compute) {
 void fit_group(Group& group, const Architecture& architecture, const FitOptions& options, Compute compute,
                const TrainingLoop& loop) {
   const auto fit = [&] {
-    if (architecture.has_epochs()) return train_network(group, options, compute, loop);
+    if (architecture.has_epochs()) return train_network(group, architecture, options, compute, loop);
     if (!architecture.law) return solve_network(group, options, compute);
     fit_law_model(group.models.front(), *architecture.law, group.training.front(), options.settings);
   };
   fit();
   int64_t set_aside = 0;
   for (size_t i = 0; i < group.models.size(); ++i) {
-    validate(group.models[i], group.validation[i], compute);
+    validate(group.models[i], architecture, group.validation[i], compute);
     set_aside += group.validation[i].size();
     if (options.refit) append_rows(group.training[i], std::exchange(group.validation[i], {}));
   }

@@ -38,11 +38,11 @@ ByteSource open_bytes(std::string_view bytes) {
 }
 
 std::string read_up_to(const ByteSource& source, size_t size) {
-  constexpr size_t block_size = 1 << 16;
+  constexpr size_t kBlockSize = 1 << 16;
   std::string bytes;
   while (bytes.size() < size) {
     const size_t start = bytes.size();
-    const size_t wanted = std::min(size - start, block_size);
+    const size_t wanted = std::min(size - start, kBlockSize);
     bytes.resize(start + wanted);
     const size_t arrived = source(std::span(bytes).subspan(start));
     bytes.resize(start + arrived);

@@ -22,13 +22,13 @@ using nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr uint64_t max_header_bytes = 8 << 20;
-constexpr int max_header_depth = 3;  // the header, a tensor, its shape
-constexpr uint64_t max_values = uint64_t{1} << 40;
-constexpr const char* metadata_key = "__metadata__";
-constexpr const char* checksum_key = "crc32";
+constexpr uint64_t kMaxHeaderBytes = 8 << 20;
+constexpr int kMaxHeaderDepth = 3;  // the header, a tensor, its shape
+constexpr uint64_t kMaxValues = uint64_t{1} << 40;
+constexpr const char* kMetadataKey = "__metadata__";
+constexpr const char* kChecksumKey = "crc32";
 // Lets a checksum be recognised when the damage is to its key.
-constexpr std::string_view checksum_prefix = "zlib-crc32:";
+constexpr std::string_view kChecksumPrefix = "zlib-crc32:";
 
 std::string_view bytes_of(const auto& values) {
   return {reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes()};
@@ -51,25 +51,25 @@ std::string checksum(const TensorFileView& file) {
     add(bytes_of(tensor.shape));
     add(bytes_of(tensor.values));
   }
-  return fmt::format("{}{:08x}", checksum_prefix, crc);
+  return fmt::format("{}{:08x}", kChecksumPrefix, crc);
 }
 
 // Nothing if an extent is negative or the product absurd.
 std::optional<uint64_t> count_values(const std::vector<int64_t>& shape) {
   uint64_t count = 1;
   for (const int64_t extent : shape) {
-    if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > max_values) return std::nullopt;
+    if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMaxValues) return std::nullopt;
   }
   return count;
 }
 
 std::string header_for(const fs::path& path, const TensorFileView& file) {
-  if (file.metadata.contains(checksum_key) || file.tensors.contains(metadata_key)) {
-    throw file_error(path, fmt::format("cannot write: the names {} and {} are reserved", checksum_key, metadata_key));
+  if (file.metadata.contains(kChecksumKey) || file.tensors.contains(kMetadataKey)) {
+    throw file_error(path, fmt::format("cannot write: the names {} and {} are reserved", kChecksumKey, kMetadataKey));
   }
   json header;
-  header[metadata_key] = file.metadata;
-  header[metadata_key][checksum_key] = checksum(file);
+  header[kMetadataKey] = file.metadata;
+  header[kMetadataKey][kChecksumKey] = checksum(file);
   uint64_t offset = 0;
   for (const auto& [name, tensor] : file.tensors) {
     if (count_values(tensor.shape) != tensor.values.size()) {
@@ -86,7 +86,7 @@ std::string header_for(const fs::path& path, const TensorFileView& file) {
     throw file_error(path, "cannot write: a name or the metadata is not UTF-8 text");
   }
   text.resize((text.size() + 7) / 8 * 8, ' ');  // aligns the values for readers that map the file
-  if (text.size() > max_header_bytes) throw file_error(path, "cannot write: the metadata is too large");
+  if (text.size() > kMaxHeaderBytes) throw file_error(path, "cannot write: the metadata is too large");
   return text;
 }
 
@@ -118,12 +118,12 @@ int nesting_depth(std::string_view text) {
 json read_header(const fs::path& path, const ByteSource& source) {
   uint64_t size = 0;
   read_exactly(path, source, sizeof(size), "its header").copy(reinterpret_cast<char*>(&size), sizeof(size));
-  if (size > max_header_bytes) {
-    throw damaged(path, fmt::format("its header claims more than the limit of {} MiB", max_header_bytes >> 20));
+  if (size > kMaxHeaderBytes) {
+    throw damaged(path, fmt::format("its header claims more than the limit of {} MiB", kMaxHeaderBytes >> 20));
   }
   std::string text = read_exactly(path, source, size, "its header");
   text.erase(text.find_last_not_of(' ') + 1);
-  if (nesting_depth(text) > max_header_depth) throw damaged(path, "its header is nested too deeply");
+  if (nesting_depth(text) > kMaxHeaderDepth) throw damaged(path, "its header is nested too deeply");
   json header = json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!header.is_object() || !text.ends_with('}')) throw damaged(path, "its header is not a JSON object");
   return header;
@@ -185,8 +185,8 @@ std::map<std::string, StoredTensor> read_tensors(const fs::path& path, const Byt
 }
 
 void verify_and_strip_checksum(const fs::path& path, TensorFile& file) {
-  const auto stored = file.metadata.extract(checksum_key);
-  const auto is_checksum = [](const auto& item) { return item.second.starts_with(checksum_prefix); };
+  const auto stored = file.metadata.extract(kChecksumKey);
+  const auto is_checksum = [](const auto& item) { return item.second.starts_with(kChecksumPrefix); };
   if (stored ? stored.mapped() != checksum(file)
              : std::any_of(file.metadata.begin(), file.metadata.end(), is_checksum)) {
     throw file_error(path, "damaged or edited: its checksum does not match its content");
@@ -216,7 +216,7 @@ TensorFile read_safetensors(const fs::path& path, const ByteSource& source) {
   TensorFile file;
   std::vector<Entry> entries;
   for (const auto& item : header.items()) {
-    if (item.key() == metadata_key) {
+    if (item.key() == kMetadataKey) {
       file.metadata = parse_metadata(path, item.value());
     } else {
       entries.push_back(parse_entry(path, item.key(), item.value()));

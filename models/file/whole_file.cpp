@@ -108,7 +108,7 @@ class Replacement : public PendingFile {
       : path_(std::move(path)),
         target_(std::move(target)),
         temporary_(folder_of(target_.file) /
-                   ("." + target_.file.filename().string().substr(0, longest_stem) + ".partial")),
+                   ("." + target_.file.filename().string().substr(0, kLongestStem) + ".partial")),
         file_(lock_temporary(path_, temporary_)) {
     // Unchecked, as is the folder's fsync: some file systems have neither permissions nor that.
     if (fs::exists(target_.status)) fchmod(file_.number(), static_cast<mode_t>(target_.status.permissions()));
@@ -128,7 +128,7 @@ class Replacement : public PendingFile {
   }
 
  private:
-  static constexpr size_t longest_stem = 200;  // leaves room for the suffix in a name of 255 bytes
+  static constexpr size_t kLongestStem = 200;  // leaves room for the suffix in a name of 255 bytes
 
   void require(bool is_done) const {
     if (!is_done) throw errno_error(path_, "write");
@@ -147,7 +147,7 @@ class HeldOutput : public PendingFile {
   HeldOutput(fs::path path, Target target) : path_(std::move(path)), target_(std::move(target)) {}
 
   void append(std::string_view bytes) override {
-    if (held_.size() >= block_bytes) {
+    if (held_.size() >= kBlockBytes) {
       if (!spilled_) spilled_.reset(std::tmpfile());
       if (!spilled_ || !write_all(Descriptor(dup(fileno(spilled_.get()))), held_))
         throw errno_error(path_, "hold it in a temporary file");
@@ -158,7 +158,7 @@ class HeldOutput : public PendingFile {
 
   void commit() override {
     const Descriptor file = open_directly(path_, target_);
-    std::string block(spilled_ ? block_bytes : 0, 0);
+    std::string block(spilled_ ? kBlockBytes : 0, 0);
     for (off_t done = 0; spilled_;) {
       const ssize_t size = pread(fileno(spilled_.get()), block.data(), block.size(), done);
       if (size == 0) break;
@@ -169,7 +169,7 @@ class HeldOutput : public PendingFile {
   }
 
  private:
-  static constexpr size_t block_bytes = 1 << 18;
+  static constexpr size_t kBlockBytes = 1 << 18;
 
   fs::path path_;
   Target target_;

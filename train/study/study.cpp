@@ -3,10 +3,9 @@
 #include <chrono>
 #include <ctime>
 
-#include "models/estimator.h"
 #include "models/parameter_count.h"
-#include "models/preparation.h"
 #include "physics/resample.h"
+#include "train/unchecked_losses.h"
 
 namespace fluxgrad {
 namespace {
@@ -44,8 +43,7 @@ std::vector<double> predict_all(const Model& model, const Rows& rows, Compute co
   if (!model.bias && !biased_and_not(rows, kLeastBiasAM).first.empty()) {
     throw std::runtime_error("rows with a DC bias were held out, and none was left to train on");
   }
-  const Rows prepared = prepare_rows(model, rows, all_indices(rows.size()), compute.pool);
-  std::vector<double> predicted = make_estimator(model, compute)->estimate(prepared).loss_w_m3;
+  std::vector<double> predicted = unchecked_losses(model, rows, compute);
   if (!std::ranges::all_of(predicted, [](double loss) { return std::isfinite(loss); })) {
     throw std::runtime_error("the model gives no finite loss for some of the rows held out");
   }
