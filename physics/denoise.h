@@ -5,9 +5,6 @@
 
 namespace fluxgrad {
 
-// The standard deviation of the white noise on a waveform. 0 below 64 points, where noise cannot be told from shape.
-double noise_level(std::span<const float> b);
-
 // The waveform without the detail that its own noise explains. A clean waveform comes back unchanged, corners and
 // all. Differentiation magnifies noise by the number of points, so anything built on dB/dt needs this first.
 std::vector<float> denoise(std::span<const float> b);

@@ -97,11 +97,6 @@ std::vector<std::optional<double>> LossLaw::arrange(const NamedValues& given) co
   return values;
 }
 
-void LossLaw::check(std::span<const double> values) const {
-  check_count(values);
-  for (size_t i = 0; i < values.size(); ++i) check_value(coefficients()[i], values[i]);
-}
-
 void LossLaw::check_count(std::span<const double> values) const {
   if (values.size() == coefficients().size()) return;
   throw std::invalid_argument(

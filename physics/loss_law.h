@@ -79,9 +79,6 @@ class LossLaw {
   // Each given value in its place.
   std::vector<std::optional<double>> arrange(const NamedValues& given) const;
 
-  // For values from outside, such as a file.
-  void check(std::span<const double> values) const;
-
  private:
   void check_count(std::span<const double> values) const;
   void check_value(const Coefficient& coefficient, double value) const;

@@ -33,8 +33,6 @@ double loop_area(std::span<const float> b, std::span<const float> h) {
   return area;
 }
 
-int64_t peak_index(std::span<const float> b) { return portable::peak_index(b.data(), std::ssize(b)); }
-
 std::vector<double> closed_from_peak(std::span<const float> b) {
   std::vector<double> closed(b.size() + 1);
   portable::close_from_peak(b.data(), std::ssize(b), closed.data());

@@ -24,11 +24,7 @@ std::vector<double> slope(std::span<const float> b, double freq_hz);
 // The energy lost in one period, in J/m^3: the closed integral of H dB by the trapezoid rule. Negative if H lags B.
 double loop_area(std::span<const float> b, std::span<const float> h);
 
-// Where the highest sample is. Equal peaks are told apart by what follows them, so that every rotation of a waveform,
-// read from here, is the same sequence.
-int64_t peak_index(std::span<const float> b);
-
-// The period from `peak_index` on, with that sample again at the end: one more value than `b` has.
+// The period from its highest sample on, with that sample again at the end. It is the same for every rotation of `b`.
 std::vector<double> closed_from_peak(std::span<const float> b);
 
 using portable::ShapeMeasures;

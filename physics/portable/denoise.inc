@@ -18,8 +18,8 @@ inline double nth_smallest(double* values, int64_t count, int64_t place) {
   return values[place];
 }
 
-// Fourth differences vanish on lines and gentle curves, so their lower quartile sees only noise, even if most of them
-// straddle a corner.
+// The standard deviation of the white noise. Fourth differences vanish on lines and gentle curves, so their lower
+// quartile sees only noise, even if most of them straddle a corner. On few points noise cannot be told from shape.
 inline double noise_level(const float* b, int64_t points, const LawRoom* room) {
   const int64_t kFewestPoints = 64;
   if (points < kFewestPoints) return 0;

@@ -34,6 +34,7 @@ inline void follow_step(const LawRoom* room, LoopCounts* counts, double from_t, 
 }
 
 // Rainflow counting, from the highest point on. Fills the room's loops and closed stretches, and counts the loops.
+// They come in the order that they close, so the last is the major loop. A constant has none.
 inline int64_t split_loops(const float* b, int64_t points, const LawRoom* room) {
   LoopCounts counts = {0, 0, 0, 0};
   close_from_peak(b, points, room->path);

@@ -73,7 +73,7 @@ inline int64_t sharpen_corners(Ramp* ramps, int64_t count) {
   return count;
 }
 
-// Fills the room's ramps, and counts them.
+// The period as a few straight lines with sharp corners. Fills the room's ramps, and counts them. A constant has none.
 inline int64_t split_ramps(const float* b, int64_t points, const LawRoom* room) {
   const double b_peak_t = peak_amplitude(b, points);
   if (b_peak_t == 0) return 0;

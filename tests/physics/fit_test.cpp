@@ -142,7 +142,9 @@ TEST_P(FitEveryLaw, CopesWithAFewSinesAtOneFrequency) {
     rows.temp_c.push_back(100);
     rows.loss_w_m3.push_back(4e7 * std::pow(b_peak_t, 2.7));
     const std::vector<double> values = fit_law(law, rows);
-    EXPECT_NO_THROW(law.check(values));
+    NamedValues named;
+    for (size_t i = 0; i < values.size(); ++i) named[std::string(law.coefficients()[i].name)] = values[i];
+    EXPECT_EQ(law.complete(named), values);
     EXPECT_LT(rms_log_error(law, values, rows), 0.01);
     const double doubled = law.loss_w_m3(values, rows.b(0), 2e5, 100) / rows.loss_w_m3[0];
     EXPECT_THAT(doubled, DoubleNear(3, 1));

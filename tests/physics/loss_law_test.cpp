@@ -111,7 +111,7 @@ TEST(LossLaw, NamesWhatIsWrong) {
   EXPECT_THAT(completing({{"k", -1}}), refuses("k must be 0 or more"));
   EXPECT_THAT(completing({{"alpha", 0}}), refuses("alpha must be above 0"));
   EXPECT_THAT(completing({{"beta", 26}}), refuses("beta must be at most 10"));
-  EXPECT_THAT([&] { law.check({{2, 1.5, 2.5, 1, NAN, 0}}); }, refuses("ct1 must be finite"));
+  EXPECT_THAT(completing({{"ct1", NAN}}), refuses("ct1 must be finite"));
   EXPECT_THAT([&] { law.loss_w_m3({{2, 1.5}}, sine(8, 1), kFreqHz, 25); }, refuses("6 coefficients, not 2"));
   EXPECT_THAT([&] { law.excitation(sine(8, 1), 0); }, refuses("frequency"));
   EXPECT_THAT([&] { law.excitation({{0, NAN}}, kFreqHz); }, refuses("not finite"));

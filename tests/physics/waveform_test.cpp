@@ -8,8 +8,7 @@
 #include <numeric>
 
 #include "physics/denoise.h"
-#include "physics/rainflow.h"
-#include "physics/ramps.h"
+#include "physics/law_room.h"
 #include "physics/resample.h"
 #include "physics/shapes.h"
 #include "physics/spectrum.h"
@@ -18,6 +17,28 @@
 
 namespace fluxgrad {
 namespace {
+
+using portable::law_room, portable::Ramp, portable::Stretch;
+
+struct Loop {
+  double swing_t;
+  std::vector<Stretch> stretches;
+};
+
+std::vector<Loop> split_loops(std::span<const float> b) {
+  const portable::LawRoom* room = law_room(std::ssize(b));
+  std::vector<Loop> loops(portable::split_loops(b.data(), std::ssize(b), room));
+  for (size_t i = 0; i < loops.size(); ++i) {
+    const int64_t first = i > 0 ? room->loops[i - 1].end_stretch : 0;
+    loops[i] = {room->loops[i].swing_t, {room->closed + first, room->closed + room->loops[i].end_stretch}};
+  }
+  return loops;
+}
+
+std::vector<Ramp> split_ramps(std::span<const float> b) {
+  const portable::LawRoom* room = law_room(std::ssize(b));
+  return {room->ramps, room->ramps + portable::split_ramps(b.data(), std::ssize(b), room)};
+}
 
 using std::numbers::pi;
 using testing::Each;
@@ -173,7 +194,7 @@ TEST(Spectrum, EntropyOfTwoEqualHarmonicsIsLnTwo) {
 TEST(Denoise, MeasuresAndRemovesNoise) {
   const std::vector<float> clean = triangle(1024, 1, 0.3);
   const std::vector<float> noisy = with_noise(clean, 0.01, 2);
-  EXPECT_NEAR(noise_level(noisy), 0.01, 0.002);
+  EXPECT_NEAR(portable::noise_level(noisy.data(), std::ssize(noisy), law_room(std::ssize(noisy))), 0.01, 0.002);
   EXPECT_LT(rms_difference(denoise(noisy), clean), 0.002);
 }
 
