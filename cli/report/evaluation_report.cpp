@@ -5,7 +5,6 @@
 #include <set>
 
 #include "cli/output.h"
-#include "cli/report/report_file.h"
 #include "cli/report/scored_rows.h"
 #include "models/file/whole_file.h"
 
@@ -58,7 +57,7 @@ void EvaluationReport::write(const Tally& tally, bool synthetic) {
                                 args_.model.path.empty() ? "the built-in model" : args_.model.path, rows_seen_,
                                 synthetic ? "synthetic " : "", tally.count(Status::Kind::extrapolated),
                                 tally.count(Status::Kind::refused));
-  if (learned_synthetic) report_.summary += " The model was trained on synthetic data, and describes no real material.";
+  if (learned_synthetic) report_.summary += kSyntheticNote;
   if (!credits.empty()) report_.summary += fmt::format(" The model's data: {}", fmt::join(credits, "; "));
   write_report(args_.report, report_, predictor_.light_compute());
 }

@@ -78,12 +78,15 @@ Groupings::Groupings(const std::vector<ScoredModel>& models)
       frequency(
           bands(models, {"frequency", "kHz", [](const ScoredRow& row) { return row.freq_hz() / 1e3; }, true, 0.1})),
       peak(bands(models, {"peak B", "mT", [](const ScoredRow& row) { return row.b_peak_t * 1e3; }, true, 0.1})),
+      bias(bands(models, {"DC bias", "A/m", [](const ScoredRow& row) { return std::abs(row.bias_a_m()); }, false, 5})),
       shape(kinds(models, "shape", [](const ScoredRow& row) { return row.shape; })),
       material(kinds(models, "material", [](const ScoredRow& row) { return std::string_view(row.part->material); })) {}
 
 std::vector<const Grouping*> Groupings::all() const {
   std::vector<const Grouping*> groupings = operating_points();
-  if (material.names.size() > 1) groupings.push_back(&material);
+  for (const Grouping* grouping : {&bias, &material}) {
+    if (grouping->names.size() > 1) groupings.push_back(grouping);
+  }
   return groupings;
 }
 

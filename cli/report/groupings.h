@@ -20,10 +20,10 @@ struct Grouping {
 struct Groupings {
   explicit Groupings(const std::vector<ScoredModel>& models);
 
-  Grouping temperature, frequency, peak, shape, material;
+  Grouping temperature, frequency, peak, bias, shape, material;
 
   std::vector<const Grouping*> operating_points() const { return {&temperature, &shape, &frequency, &peak}; }
-  // Those, and the materials if there are several.
+  // Those, and the biases and the materials if there are several.
   std::vector<const Grouping*> all() const;
 };
 

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "cli/output.h"
 #include "cli/report/chart_kinds.h"
 #include "cli/report/html.h"
 #include "cli/report/sections.h"
+#include "models/file/whole_file.h"
 
 namespace fluxgrad {
 namespace {
@@ -55,6 +57,11 @@ std::string render_report(const Report& report, Compute compute) {
     }
   }
   return html::page(report.title, markup);
+}
+
+void write_report(const std::string& path, const Report& report, Compute compute) {
+  write_file_atomically(path, render_report(report, compute));
+  tell("wrote " + path);
 }
 
 }  // namespace fluxgrad

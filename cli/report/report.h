@@ -47,7 +47,12 @@ struct Report {
   std::vector<ReportedModel> models;
 };
 
+// For the end of a summary.
+inline const std::string kSyntheticNote = " The model was trained on synthetic data, and describes no real material.";
+
 // One self-contained HTML page.
 std::string render_report(const Report& report, Compute compute);
+// Writes that page, and says so.
+void write_report(const std::string& path, const Report& report, Compute compute);
 
 }  // namespace fluxgrad

@@ -82,7 +82,7 @@ ReportTable error_table(std::string title, std::string first_column, const Named
       for (const double percent : {errors.mape, errors.rms, errors.p95, errors.p99, errors.max}) {
         cells.push_back(percent < 1e4 ? fmt::format("{:.2f}", percent) : short_number(percent));
       }
-      cells.push_back(short_number(errors.rmse));
+      cells.push_back(std::isnan(errors.rmse) ? "" : short_number(errors.rmse));
       if (std::isfinite(errors.r2)) {
         cells.push_back(errors.r2 > -10 ? fmt::format("{:.5f}", errors.r2) : short_number(errors.r2));
       }

@@ -19,6 +19,7 @@ struct ScoredRow {
   int64_t number() const { return part->row_numbers.empty() ? index() + 1 : part->row_numbers.at(place); }
   double freq_hz() const { return part->rows->freq_hz[index()]; }
   double temp_c() const { return part->rows->temp_c[index()]; }
+  double bias_a_m() const { return part->rows->bias_a_m(index()); }
   double measured_w_m3() const { return part->rows->loss_w_m3[index()]; }
   double predicted_w_m3() const { return part->predicted_w_m3[place]; }
   // In percent of the measured loss; positive where the prediction is too high.

@@ -3,25 +3,27 @@
 #include <fmt/format.h>
 
 #include "cli/output.h"
-#include "cli/report/report_file.h"
 #include "cli/report/scored_rows.h"
 #include "cli/supervised_run.h"
-#include "models/estimator.h"
 #include "models/file/whole_file.h"
-#include "models/preparation.h"
+#include "train/unchecked_losses.h"
 
 namespace fluxgrad {
 namespace {
 
+const std::string kBiased = ", biased", kRefit = ", refit";
+
 ReportTable errors_before_refit(const std::vector<Model>& models) {
   NamedErrors lines;
+  const auto add = [&](const std::string& name, const std::map<std::string, double>& errors) {
+    if (errors.empty()) return;
+    const auto named = [&](const char* key) { return errors.contains(key) ? errors.at(key) : NAN; };
+    lines.emplace_back(name, Metrics{std::llround(named("rows")), named("mape"), named("rms"), named("p95"),
+                                     named("p99"), named("max"), named("rmse"), named("r2")});
+  };
   for (const Model& model : models) {
-    if (model.validation.empty()) continue;
-    const auto named = [&](const char* name) {
-      return model.validation.contains(name) ? model.validation.at(name) : NAN;
-    };
-    lines.emplace_back(model.material, Metrics{std::llround(named("rows")), named("mape"), named("rms"), named("p95"),
-                                               named("p99"), named("max"), named("rmse"), named("r2")});
+    add(model.material, model.validation);
+    if (model.bias) add(model.material + kBiased, model.bias->validation);
   }
   return error_table("Errors on the rows set aside, before the refit", "material", lines);
 }
@@ -39,23 +41,30 @@ TrainingReport::TrainingReport(const TrainArgs& args, const FitOptions& options)
 }
 
 void TrainingReport::keep_rows(const std::vector<MaterialRows>& materials) {
-  for (const MaterialRows& material : materials) {
-    kept_.push_back({.indices = split_indices(material.rows.size(), options_.validation, options_.seed).validation});
-    any_set_aside_ |= !kept_.back().indices.empty();
-  }
+  const auto set_aside = [&](const Rows& rows) {
+    return split_indices(rows.size(), options_.validation, options_.seed).validation;
+  };
+  const auto sets_aside = [&](const MaterialRows& material) { return !set_aside(material.rows).empty(); };
+  any_set_aside_ = std::ranges::any_of(materials, [&](const MaterialRows& material) {
+    return sets_aside(material) || (material.biased.size() > 0 && !set_aside(material.biased).empty());
+  });
   scores_unseen_rows_ = any_set_aside_ && !options_.refit;
-
+  const auto keep = [&](const std::string& name, size_t material, const Rows& rows) {
+    const std::vector<int64_t> indices = scores_unseen_rows_ ? set_aside(rows) : all_indices(rows.size());
+    kept_.push_back({name, material, select_rows(rows, indices), indices});
+  };
   const auto name_runs = [&](const std::string& name, bool has_set_aside) {
     run_names_.push_back(name);
-    if (options_.refit && has_set_aside) run_names_.push_back(name + ", refit");
+    if (options_.refit && has_set_aside) run_names_.push_back(name + kRefit);
   };
+
   const bool is_one_run = find_architecture(options_.architecture).joint && materials.size() > 1;
-  if (is_one_run) name_runs("all materials", any_set_aside_);
+  if (is_one_run) name_runs("all materials", std::ranges::any_of(materials, sets_aside));
   for (size_t i = 0; i < materials.size(); ++i) {
-    auto& [rows, indices] = kept_[i];
-    if (!is_one_run) name_runs(materials[i].name, !indices.empty());
-    if (!scores_unseen_rows_) indices = all_indices(materials[i].rows.size());
-    rows = select_rows(materials[i].rows, indices);
+    const MaterialRows& material = materials[i];
+    if (!is_one_run) name_runs(material.name, sets_aside(material));
+    keep(material.name, i, material.rows);
+    if (material.biased.size() > 0) keep(material.name + kBiased, i, material.biased);
   }
   for (size_t run = 0; run < run_names_.size(); ++run) {
     const RunFiles files(args_.out, run);
@@ -67,6 +76,7 @@ void TrainingReport::add_run(const Trainer& trainer) {
   const bool is_companion = runs_.size() >= run_names_.size();
   ReportedRun run{.name = is_companion ? trainer.objective().terms.front().name : run_names_[runs_.size()],
                   .epochs = trainer.progress().epochs};
+  if (is_companion && !runs_.empty() && runs_.back().name == run.name) run.name += kRefit;
   for (const Objective::Term& term : trainer.objective().terms) run.terms.push_back(term.name);
   runs_.push_back(std::move(run));
 }
@@ -75,11 +85,13 @@ std::string TrainingReport::summary(const std::vector<Model>& models) const {
   int64_t fitted = 0, scored = 0;
   bool synthetic = false;
   std::vector<std::string> unscored;
-  for (size_t i = 0; i < models.size(); ++i) {
-    fitted += models[i].training_rows;
-    scored += kept_[i].rows.size();
-    synthetic |= models[i].synthetic;
-    if (kept_[i].indices.empty()) unscored.push_back(models[i].material);
+  for (const Model& model : models) {
+    fitted += model.training_rows + (model.bias ? model.bias->training_rows : 0);
+    synthetic |= model.synthetic;
+  }
+  for (const Kept& kept : kept_) {
+    scored += kept.rows.size();
+    if (kept.indices.empty()) unscored.push_back(kept.name);
   }
   std::string text = fmt::format("Fitted to {} rows of {}. ", fitted, fmt::join(args_.data, ", "));
   if (scores_unseen_rows_) {
@@ -89,11 +101,11 @@ std::string TrainingReport::summary(const std::vector<Model>& models) const {
     text += any_set_aside_ ? "The model was refitted to all of them" : "No rows were set aside";
     text += ", so the errors are on training rows, and flatter the model.";
   }
-  if (!unscored.empty()) text += fmt::format(" No rows were set aside for {}.", fmt::join(unscored, ", "));
+  if (!unscored.empty()) text += fmt::format(" No rows were set aside for {}.", fmt::join(unscored, "; "));
   if (std::ranges::any_of(models, [](const Model& model) { return model.bias != nullptr; })) {
-    text += " The rows with a bias are not among these; eval shows them.";
+    text += " A material's rows with a bias are shown and numbered apart from its others.";
   }
-  if (synthetic) text += " The model was trained on synthetic data, and describes no real material.";
+  if (synthetic) text += kSyntheticNote;
   if (!options_.credit.empty()) text += " The data: " + options_.credit;
   return text;
 }
@@ -103,15 +115,10 @@ void TrainingReport::write(const std::vector<Model>& models, Compute compute) co
                 .summary = summary(models),
                 .models = {{.name = options_.architecture, .runs = runs_}}};
   if (any_set_aside_ && options_.refit) report.tables.push_back(errors_before_refit(models));
-  for (size_t i = 0; i < models.size(); ++i) {
-    const auto& [rows, indices] = kept_[i];
+  for (const auto& [name, material, rows, indices] : kept_) {
     if (indices.empty()) continue;
-    ReportedPart part{
-        .material = models[i].material, .rows = &rows, .chosen = all_indices(rows.size()), .model = &models[i]};
-    // Unchecked, as the model's own validation is, so that the two agree.
-    part.predicted_w_m3 = make_estimator(models[i], compute)
-                              ->estimate(prepare_rows(models[i], rows, part.chosen, compute.pool))
-                              .loss_w_m3;
+    const Model& model = models[material];
+    ReportedPart part{name, &rows, all_indices(rows.size()), unchecked_losses(model, rows, compute), &model};
     for (const int64_t index : indices) part.row_numbers.push_back(index + 1);
     report.models.front().parts.push_back(std::move(part));
   }

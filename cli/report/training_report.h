@@ -19,9 +19,12 @@ class TrainingReport {
   void write(const std::vector<Model>& models, Compute compute) const;
 
  private:
+  // From a material's rows without a bias, or from those with one.
   struct Kept {
+    std::string name;
+    size_t material;
     Rows rows;
-    std::vector<int64_t> indices;  // among the material's rows
+    std::vector<int64_t> indices;  // among those
   };
 
   std::string summary(const std::vector<Model>& models) const;

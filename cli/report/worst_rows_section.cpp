@@ -49,6 +49,8 @@ std::string worst_rows_section(const ScoredModel& model, size_t most_rows) {
   ReportTable table{.title = "The worst rows",
                     .columns = {"material", "row", "shape", "frequency kHz", "peak B mT", "temperature °C",
                                 "measured kW/m³", "predicted kW/m³", "error %"}};
+  const bool has_bias = std::ranges::any_of(worst, [](const ScoredRow& row) { return row.bias_a_m() != 0; });
+  if (has_bias) table.columns.emplace_back("DC bias A/m");
   std::string figures;
   for (const ScoredRow& row : worst) {
     std::vector<std::string> cells{row.part->material, std::to_string(row.number()), std::string(row.shape)};
@@ -56,6 +58,7 @@ std::string worst_rows_section(const ScoredModel& model, size_t most_rows) {
                                row.predicted_w_m3() / 1e3, row.error()}) {
       cells.push_back(short_number(value));
     }
+    if (has_bias) cells.push_back(short_number(row.bias_a_m()));
     table.cells.push_back(std::move(cells));
     figures += waveform(row);
   }

@@ -167,6 +167,27 @@ TEST_F(Reports, TrainSaysWhenItsErrorsAreOnTrainingRows) {
   EXPECT_THAT(refitted.texts, Contains("A, refit"));
 }
 
+TEST_F(Reports, TrainShowsBiasedRowsWithTheErrorsThatItTold) {
+  std::string rows = "Frequency,Flux_Density,DC_Bias,Duty_P,Duty_N,Temperature,Power_Loss\n";
+  for (int i = 1; i <= 120; ++i) rows += fmt::format("1e5,{},{},-1,-1,25,{}\n", 0.001 * i, i % 3 * 20, 12 * i * i);
+  write_file_atomically(folder / "A.csv", rows);
+  const std::string train = "train A.csv --out m --epochs 1 --report r.html" + small("fluxnet");
+  const auto expect_told = [&](const std::string& options, const std::string& title) {
+    const std::string told = run(train + options).err;
+    Page page(folder / "r.html");
+    const Cells& errors = page.tables.at(title).back();
+    EXPECT_EQ(errors[0], "A, biased");
+    EXPECT_THAT(told, HasSubstr(fmt::format("on 8 set aside, mean {}%, rms {}%", errors[2], errors[3])));
+    EXPECT_THAT(page.texts, AllOf(Contains("Error by DC bias"), Not(Contains("nan"))));
+    return page;
+  };
+  const Page plain = expect_told("", "Errors");
+  EXPECT_THAT(plain.text_with("Fitted"), AllOf(HasSubstr("Fitted to 108 rows"), HasSubstr("the 12 rows set aside")));
+  EXPECT_EQ(plain.tables.at("The worst rows")[0].back(), "DC bias A/m");
+  const Page refitted = expect_told(" --refit", "Errors on the rows set aside, before the refit");
+  EXPECT_EQ(refitted.tables.at("Errors").back()[1], "80");
+}
+
 TEST_F(Reports, SepisPlotsAgreeWithItsDetails) {
   output_of("train data.npz --out m --epochs 3 --batch 16 --validation 0" + small("sepi-tfpnet"));
   double sines = 0, weight = 0;
