@@ -97,5 +97,18 @@ TEST_F(BiasAndLoop, LoopDataTeachesTheLoopAlone) {
   expect_refusal("study rows.csv --arch igse --out s", 2, "DC bias");
 }
 
+TEST_F(BiasAndLoop, InitSaysWhatItDoesNotCarryOver) {
+  output_of("synth --out rows.npz --rows 20");
+  const auto told = [&](const std::string& options) {
+    const Finished finished = run("train rows.npz --init builtin --epochs 1 --out m " + options);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    return finished.err;
+  };
+  const auto bias = HasSubstr("--init had a DC bias for '3F4'"), loop = HasSubstr("--init had a B-H loop for '3F4'");
+  EXPECT_THAT(told("--material 3F4 --set loop=false"), testing::AllOf(bias, loop));
+  EXPECT_THAT(told("--material 3F4"), testing::AllOf(bias, testing::Not(loop)));
+  EXPECT_THAT(told("--material new --set loop=false"), testing::Not(HasSubstr("--init")));
+}
+
 }  // namespace
 }  // namespace fluxgrad
