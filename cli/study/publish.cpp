@@ -66,8 +66,8 @@ int64_t publish(const StudyArgs& args, const Study& study, const Shelf& shelf, C
   for (const ResultTable& table : tables) {
     write_file_atomically(folder / (table.name + ".csv"), as_csv(table));
     if (table.rows.empty()) continue;
-    report.tables.push_back(as_shown(table));
-    markdown += "\n" + as_markdown(report.tables.back());
+    std::ranges::move(as_fitting_a_page(table), std::back_inserter(report.tables));
+    markdown += "\n" + as_markdown(as_shown(table));
   }
   const std::string json = as_json({{"protocol", args.protocol}, {"description", report.summary}}, tables);
   write_file_atomically(folder / "results.json", json);
@@ -77,7 +77,7 @@ int64_t publish(const StudyArgs& args, const Study& study, const Shelf& shelf, C
   report.models = first_seed(study, shelf, results, models);
   report.summary += " The plots show the first seed.";
   write_file_atomically(folder / "report.html", render_report(report, compute));
-  print_result(args.json ? json : as_markdown(report.tables.front()));
+  print_result(args.json ? json : as_markdown(as_shown(tables.front())));
   return failed;
 }
 

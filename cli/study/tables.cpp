@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "cli/output.h"
 
@@ -34,6 +36,23 @@ std::string shown(const ResultTable::Column& column, const ResultTable::Cell& ce
   const int decimals = column.name == "r2" ? 5 : (size >= 100 ? 0 : (size >= 10 ? 1 : (size >= 0.1 ? 2 : 4)));
   const std::string value = fmt::format("{:.{}f}", cell.value, decimals);
   return std::isnan(cell.deviation) ? value : fmt::format("{} ± {:.{}f}", value, cell.deviation, decimals);
+}
+
+// In letters, with the space around each.
+std::vector<size_t> column_widths(const ReportTable& table) {
+  std::vector<size_t> widths;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    size_t longest = table.columns[i].size();
+    for (const std::vector<std::string>& row : table.cells) longest = std::max(longest, row[i].size());
+    widths.push_back(longest + 2);
+  }
+  return widths;
+}
+
+ReportTable without_columns(ReportTable table, size_t first, size_t end) {
+  table.columns.erase(table.columns.begin() + first, table.columns.begin() + end);
+  for (std::vector<std::string>& row : table.cells) row.erase(row.begin() + first, row.begin() + end);
+  return table;
 }
 
 std::string markdown_row(const std::vector<std::string>& cells) {
@@ -86,6 +105,24 @@ ReportTable as_shown(const ResultTable& table) {
     for (size_t i = 0; i < row.size(); ++i) cells.push_back(shown(table.columns[i], row[i]));
   }
   return result;
+}
+
+std::vector<ReportTable> as_fitting_a_page(const ResultTable& table) {
+  constexpr size_t kPageLetters = 150;
+  const ReportTable whole = as_shown(table);
+  const std::vector<size_t> widths = column_widths(whole);
+  const auto width_of = [&](size_t first, size_t end) {
+    return std::reduce(widths.begin() + first, widths.begin() + end);
+  };
+  // The figures start with a count.
+  const size_t labels = std::ranges::find(table.columns, count, &ResultTable::Column::kind) - table.columns.begin();
+  if (labels == widths.size() || width_of(0, widths.size()) <= kPageLetters) return {whole};
+  size_t middle = labels;
+  while (width_of(labels, middle) < width_of(middle, widths.size())) ++middle;
+  ReportTable rest = without_columns(whole, labels, middle);
+  rest.title += ", continued";
+  rest.caption.clear();
+  return {without_columns(whole, middle, widths.size()), rest};
 }
 
 std::string markdown_text(std::string_view text) {

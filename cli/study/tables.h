@@ -12,6 +12,8 @@ std::string as_json(const SettingValues& facts, const std::vector<ResultTable>& 
 
 // For people: a few digits, and "mean ± deviation" in one cell.
 ReportTable as_shown(const ResultTable& table);
+// The same for a web page. A table that is too wide for it comes in two, each with the columns that name the rows.
+std::vector<ReportTable> as_fitting_a_page(const ResultTable& table);
 std::string as_markdown(const ReportTable& table);
 std::string markdown_text(std::string_view text);
 

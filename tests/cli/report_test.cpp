@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/program.h"
 #include "train/data/reading.h"
@@ -244,6 +244,19 @@ TEST_F(Reports, SeveralModelsComeSideBySideFirstAndTheBestLeads) {
   EXPECT_THAT(page.texts,
               IsSupersetOf({"Errors over all the plotted rows", "Error by model", "Mean error (%) by temperature"}));
   EXPECT_EQ(std::count(page.texts.begin(), page.texts.end(), "Predicted against measured"), 3);
+}
+
+TEST_F(Reports, AWideTableComesInTwoAndLosesNoCell) {
+  const std::string printed = output_of("study data.npz --arch steinmetz --seeds 2 --out study");
+  const Page page(folder / "study/report.html");
+  const std::vector<Cells>&first = page.tables.at("Summary"), &second = page.tables.at("Summary, continued");
+  ASSERT_EQ(first.size(), 3U);
+  for (size_t row = 0; row < first.size(); ++row) {
+    EXPECT_EQ(second.at(row)[0], first[row][0]);
+    EXPECT_THAT(printed, HasSubstr(fmt::format("\n| {} | {} |\n", fmt::join(first[row], " | "),
+                                               fmt::join(std::span(second[row]).subspan(1), " | "))));
+  }
+  EXPECT_FALSE(page.tables.contains("Paired t-tests, continued"));
 }
 
 TEST_F(Reports, APathThatWouldDoHarmIsRefusedBeforeAnyWork) {
