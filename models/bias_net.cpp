@@ -3,13 +3,10 @@
 
 #include "models/fluxnet_parts.h"
 #include "models/operating_box.h"
-#include "models/power_law.h"
-#include "models/waveform_encoder.h"
 
 namespace fluxgrad {
 namespace {
 
-constexpr double kBiasScaleAM = 40;
 constexpr int64_t kRowsPerProbe = 8;
 
 struct Config {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "models/fluxnet_parts.h"
+#include "models/power_law.h"
 #include "models/probes.h"
 #include "models/waveform_encoder.h"
 

@@ -3,7 +3,6 @@
 
 #include "models/fluxnet_parts.h"
 #include "models/operating_box.h"
-#include "models/power_law.h"
 
 namespace fluxgrad {
 namespace {
@@ -22,7 +21,7 @@ struct ConvBlock {
         out(scope / "out", width, width) {}
 
   Var operator()(Var x, Var context) const {
-    const InLayer layer(name);
+    const InLayer layer(name + ".steered");
     const auto [scale, shift] = split(unsqueeze(steering(context), 1), {x.size(2), x.size(2)});
     return out.added_to(x, silu(multiply_add(conv(x), 1 + scale, shift)));
   }
@@ -56,7 +55,7 @@ class LoopNet : public Network {
     const Var bias = minimum(maximum(batch.h_dc_a_m, -box.most_bias_a_m), box.most_bias_a_m);
     const Var context =
         context_(concat({of_rows(code_, batch.material, rows), box.inside(operating_points(batch, size)),
-                         log(max(ahead, 1) + 1e-6), log(1e-6 - min(ahead, 1)), bias / 40},
+                         log(max(ahead, 1) + 1e-6), log(1e-6 - min(ahead, 1)), bias / kBiasScaleAM},
                         1));
 
     Var x = first_(stack({shape, asinh(ahead), asinh(behind), asinh(ahead - behind)}, 2));

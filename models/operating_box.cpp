@@ -1,7 +1,6 @@
 #include "models/operating_box.h"
 
 #include "models/fluxnet_parts.h"
-#include "models/power_law.h"
 
 namespace fluxgrad {
 namespace {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "autograd/plan.h"
-#include "models/features.h"
+#include "models/fluxnet_parts.h"
 #include "physics/least_squares.h"
 #include "physics/waveform.h"
 
@@ -93,35 +92,6 @@ std::vector<std::vector<Sample>> samples_by_material(const Rows& rows, int64_t m
 Var columns(Var table, int first, int count = 1) { return slice(table, 1, first, count); }
 
 }  // namespace
-
-Var waveform_size(Var b) { return sqrt(sum_of_squares(b, 1) * (3.0 / b.size(1))); }
-
-Var operating_points(const Batch& batch, Var size) {
-  return concat({scaled_freq(batch.freq_hz), scaled_peak(size), scaled_temp(batch.temp_c)}, 1);
-}
-
-Tensor operating_points(const Rows& rows) {
-  Graph graph;
-  const Recording recording(graph);
-  const auto column = [&](const auto& values, int64_t width) {
-    const Tensor tensor({rows.size(), width});
-    std::copy(values.begin(), values.end(), tensor.data());
-    return variable(tensor);
-  };
-  const Batch batch{
-      .b_t = column(rows.b_t, rows.points), .freq_hz = column(rows.freq_hz, 1), .temp_c = column(rows.temp_c, 1)};
-  return evaluate(operating_points(batch, waveform_size(batch.b_t - mean(batch.b_t, 1))));
-}
-
-std::vector<double> material_weights(std::vector<double> rows) {
-  double all = 0, roots = 0;
-  for (const double count : rows) {
-    all += count;
-    roots += std::sqrt(count);
-  }
-  for (double& count : rows) count = all / (roots * std::sqrt(count));
-  return rows;
-}
 
 std::pair<Var, Var> PowerLaw::OfRows::operator()(Var points, Var log_steepness) const {
   const Var below = softplus((columns(table_, kLow, 3) - points) / kBlend) * -kBlend;

@@ -5,16 +5,6 @@
 
 namespace fluxgrad {
 
-// The half swing of a triangle with the RMS of each row of b, which has no mean. Unlike the peak, it does not care
-// whether a sample hits the apex.
-Var waveform_size(Var b);
-// [rows, 3]: ln frequency, ln size and temperature, each scaled.
-Var operating_points(const Batch& batch, Var size);
-Tensor operating_points(const Rows& rows);
-
-// From each material's number of rows, the weight of each of them: a material weighs as the square root of that number.
-std::vector<double> material_weights(std::vector<double> rows);
-
 // fluxnet's backbone, fitted directly: for each material a box around its rows, a power law within the box, and
 // another beyond each side.
 class PowerLaw {

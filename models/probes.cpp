@@ -1,6 +1,6 @@
 #include "models/probes.h"
 
-#include "nn/layers.h"
+#include "models/fluxnet_parts.h"
 
 namespace fluxgrad {
 namespace {

@@ -3,6 +3,8 @@
 #include <complex>
 #include <numbers>
 
+#include "models/fluxnet_parts.h"
+
 namespace fluxgrad {
 namespace {
 
@@ -13,8 +15,6 @@ using Response = std::function<Complex(double)>;
 constexpr double kPi = std::numbers::pi;
 // In periods. A slope that lags tells an instant what came before it, as relaxation in the core would.
 constexpr double kLags[] = {0.01, 0.025, 0.06, 0.15};
-// Rates are taken over this share of the period: long enough to see through ringing, and within a ramp of 10%.
-constexpr int64_t kRateWindowsInAPeriod = 20;
 
 Complex slope_response(double omega) { return {0, omega / 4}; }
 
@@ -48,12 +48,6 @@ Tensor waves(int64_t harmonics, int64_t instants, const std::vector<Response>& r
 }
 
 }  // namespace
-
-Var window_rates(Var shape) {
-  const int64_t points = shape.size(1), window = std::max<int64_t>(1, points / kRateWindowsInAPeriod);
-  const Var later = concat({slice(shape, 1, window, points - window), slice(shape, 1, 0, window)}, 1);
-  return (later - shape) * (points / (4.0 * window));
-}
 
 WaveformEncoder::WaveformEncoder(const Scope& scope, const Sizes& sizes)
     : name_(scope.name()),

@@ -4,10 +4,6 @@
 
 namespace fluxgrad {
 
-// The slope of each waveform [rows, points], which has a size of 1, over a twentieth of the period from each sample on.
-// It is 1 on a symmetric triangle.
-Var window_rates(Var shape);
-
 // What fluxnet learns from the shape of a waveform, whatever its start phase and sampling. It keeps the lowest
 // harmonics, rebuilds from them a few signals at evenly spaced instants, puts each instant through a small network,
 // and averages over the period.

@@ -2,6 +2,8 @@
 // authors' and which are ours.
 #include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/inputs.h"
+#include "nn/layers.h"
 #include "nn/losses.h"
 
 namespace fluxgrad {

@@ -1,8 +1,8 @@
 // Plain Mamba, on the samples in their order.
 #include "nn/mamba.h"
 
-#include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/sequence_baseline.h"
 
 namespace fluxgrad {
 

@@ -1,6 +1,7 @@
 // A multilayer perceptron on the samples of a period.
 #include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/period_mlp.h"
 
 namespace fluxgrad {
 namespace {

@@ -2,6 +2,7 @@
 // d ln P / d ln f = alpha and d ln P / d ln Bp = beta, at points where nothing was measured. It learns both exponents.
 #include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/period_mlp.h"
 #include "nn/losses.h"
 
 namespace fluxgrad {

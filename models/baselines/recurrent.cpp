@@ -1,6 +1,6 @@
 // The LSTM and the GRU, which differ in their cell alone.
-#include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/sequence_baseline.h"
 #include "nn/sequence_layers.h"
 
 namespace fluxgrad {

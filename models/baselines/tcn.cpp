@@ -1,8 +1,9 @@
 // A temporal convolutional network: residual convolutions whose dilation doubles. They wrap around, as a period does.
 #include <bit>
 
-#include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/sequence_baseline.h"
+#include "nn/layers.h"
 
 namespace fluxgrad {
 

@@ -1,6 +1,6 @@
 // A Transformer encoder with sinusoidal positions, and a token for each sample.
-#include "models/baselines/baseline.h"
 #include "models/baselines/baselines.h"
+#include "models/baselines/sequence_baseline.h"
 #include "nn/sequence_layers.h"
 
 namespace fluxgrad {
