@@ -8,7 +8,7 @@ CREDIT = MagNet, by Princeton University and Dartmouth College (doi 10.1109/TPEL
 
 PACKAGES = g++ cmake libcli11-dev libeigen3-dev libexpat1-dev libfast-float-dev libfmt-dev libhdf5-dev libhwy-dev libkissfft-dev \
   libmatio-dev libzip-dev nlohmann-json3-dev zlib1g-dev
-TEST_PACKAGES = libboost-context-dev libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin
+TEST_PACKAGES = libboost-context-dev libdnnl-dev libgmock-dev libgtest-dev libopenmpi-dev openmpi-bin
 
 .PHONY: all prerequisites libraries install package demo test test-programs test-twins bench builtin venv clean
 

@@ -1,1 +1,2 @@
 fluxgrad_library(autograd SOURCES *.cpp ops/*.cpp PUBLIC fluxgrad_tensor)
+add_subdirectory(table)

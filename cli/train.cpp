@@ -3,6 +3,7 @@
 #include "cli/hardware.h"
 #include "cli/output.h"
 #include "cli/predictions.h"
+#include "cli/profile_text.h"
 #include "cli/report/training_report.h"
 #include "cli/supervised_run.h"
 #include "models/file/file_error.h"
@@ -32,6 +33,15 @@ void tell_what_is_not_carried_over(const Model& model, const std::vector<Model>&
   if (start && start->loop && !model.loop) tell_of("a B-H loop", "rows with H");
 }
 
+std::string trace_path(const TrainArgs& args) { return args.out + ".trace.json"; }
+
+void publish(const Profile& profile, const TrainArgs& args) {
+  if (profile.steps() == 0) return;
+  write_file_atomically(trace_path(args), profile.trace());
+  print_result(profile_text(profile));
+  tell("wrote " + trace_path(args) + ", for Perfetto");
+}
+
 }  // namespace
 
 int train_command(const TrainArgs& args) {
@@ -49,6 +59,11 @@ int train_command(const TrainArgs& args) {
     require_writable(RunFiles(args.out, 0).checkpoint);
     require_writable(RunFiles(args.out, 0).log);
   }
+  if (args.profile) {
+    if (!architecture.has_epochs()) throw UsageError("--profile needs an architecture that trains in steps");
+    for (const std::string& data : args.data) require_apart("--profile", trace_path(args), data);
+    require_writable(trace_path(args));
+  }
   std::optional<TrainingReport> report;
   if (!args.report.empty()) report.emplace(args, options);
 
@@ -59,12 +74,15 @@ int train_command(const TrainArgs& args) {
 
   std::vector<Model> models;
   size_t runs = 0;
+  Profile profile;
   try {
     models = fit_models(std::move(materials), options, hardware.compute(!architecture.law), [&](Trainer& trainer) {
+      if (args.profile) trainer.report_to(profile);
       run_supervised(trainer, RunFiles(args.out, runs++), args.resume);
       if (report) report->add_run(trainer);
     });
   } catch (const Interrupted& stop) {
+    publish(profile, args);
     tell(stop.what());
     return 128 + stop.signal;
   }
@@ -75,6 +93,7 @@ int train_command(const TrainArgs& args) {
     tell_what_is_not_carried_over(model, options.init);
   }
   tell("wrote " + args.out);
+  publish(profile, args);
   if (report) report->write(models, hardware.compute(!architecture.law));
   return kSuccess;
 }

@@ -1,6 +1,6 @@
 # What `cmake --install`, CPack and pip deliver. tensor/plugin_path.cpp knows where the plug-ins go.
 set(plugins "")
-foreach(plugin fluxgrad_cuda fluxgrad_mpi)
+foreach(plugin fluxgrad_cuda fluxgrad_mpi fluxgrad_onednn)
   if(TARGET ${plugin})
     list(APPEND plugins ${plugin})
     set_target_properties(${plugin} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # toolkits lie in folders of their own

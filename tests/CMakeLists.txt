@@ -18,9 +18,9 @@ function(fluxgrad_test folder)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
-add_library(op_table STATIC op_table/checks.cpp op_table/composed.cpp op_table/op_table.cpp)
+add_library(op_table STATIC op_table/cases.cpp op_table/checks.cpp)
 target_include_directories(op_table PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(op_table PUBLIC fluxgrad_autograd PRIVATE fmt::fmt GTest::gtest)
+target_link_libraries(op_table PUBLIC fluxgrad_op_table PRIVATE fmt::fmt GTest::gtest)
 target_compile_options(op_table PRIVATE -O0)
 
 fluxgrad_test(tensor fluxgrad_tensor)

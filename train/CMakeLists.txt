@@ -6,4 +6,5 @@ find_package(ZLIB REQUIRED)
 fluxgrad_library(train SOURCES *.cpp PUBLIC fluxgrad_models fluxgrad_data
                  PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
+add_subdirectory(bench)
 add_subdirectory(study)

@@ -7,6 +7,7 @@
 #include "models/file/file_error.h"
 #include "models/network_estimator.h"
 #include "train/metrics.h"
+#include "train/profile.h"
 #include "train/schedules.h"
 
 namespace fluxgrad {
@@ -99,10 +100,11 @@ void Trainer::balance() {
 bool Trainer::step() {
   const auto phase_at = [&](int64_t step) { return network_->network().phase(progress_at(step)); };
   if (const int64_t phase = phase_at(progress_.step); !step_ || step_->phase() != phase) {
-    step_.emplace(*network_, data_, optimizer_,
-                  StepOptions{batch_, phase, recipe_.weight_decay, random_.bits(kDropout)}, compute_);
+    const StepOptions options{batch_, phase, recipe_.weight_decay, random_.bits(kDropout)};
+    Profile::span(profile_, "recording", [&] { step_.emplace(*network_, data_, optimizer_, options, compute_); });
+    if (profile_) profile_->watch(step_->plan());
   }
-  if (balances_at(progress_.step)) balance();
+  if (balances_at(progress_.step)) Profile::span(profile_, "balancing", [this] { balance(); });
 
   std::vector<StepInputs> steps{inputs_of(progress_.step)};
   for (int64_t next = progress_.step + 1; compute_.device && std::ssize(steps) < TrainingStep::kMostSteps; ++next) {
@@ -111,13 +113,13 @@ bool Trainer::step() {
       break;
     steps.push_back(inputs_of(next));
   }
-  step_->run(steps);
+  Profile::span(profile_, "steps", [&] { step_->run(steps); });
 
   for (int64_t i = 0; i < std::ssize(steps); ++i, ++progress_.step) {
     note_step(step_->terms(i), step_->gradient_norm(i));
-    if ((progress_.step + 1) % steps_per_epoch_ == 0) end_epoch(steps[i]);
+    if ((progress_.step + 1) % steps_per_epoch_ == 0) Profile::span(profile_, "validation", [&] { end_epoch(steps[i]); });
   }
-  if (optimizer_.refreshes_after(progress_.step)) optimizer_.refresh(progress_.step, compute_);
+  if (optimizer_.refreshes_after(progress_.step)) { Profile::span(profile_, "SOAP's eigenbases", [this] { optimizer_.refresh(progress_.step, compute_); }); }
   return progress_.step % steps_per_epoch_ == 0;
 }
 

@@ -26,7 +26,7 @@ class Trainer {
   const Progress& progress() const { return progress_; }
   const Objective& objective() const { return objective_; }
 
-  // From the next step on. The profile must outlive the steps.
+  // Before the first step. The profile must outlive the steps.
   void report_to(Profile& profile) { profile_ = &profile; }
 
   // One step, or on a device as many as need no word from the host. True if that ended an epoch. Throws Diverged.

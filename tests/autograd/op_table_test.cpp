@@ -23,7 +23,7 @@ TEST_P(OpTable, KernelsMatchTheReferenceOnEveryInstructionSet) {
 TEST_P(OpTable, GradientsMatchFiniteDifferences) {
   constexpr double kStep = 1e-6;
   constexpr size_t kProbes = 10;
-  Recorded recorded(op_case, op_case.op);
+  RecordedOp recorded(op_case, op_case.op);
   ReferenceRun backward(recorded.graph, recorded.outputs), forward(recorded.graph, {recorded.objective});
   backward.run();
   for (size_t i = 0; i < recorded.inputs.size(); ++i) {
@@ -48,7 +48,7 @@ TEST_P(OpTable, GradientsMatchFiniteDifferences) {
 class FusedOpTable : public OpTable {};
 
 TEST_P(FusedOpTable, MatchesTheSameOfSimpleOps) {
-  Recorded fused(op_case, op_case.op), simple(op_case, op_case.composed);
+  RecordedOp fused(op_case, op_case.op), simple(op_case, op_case.composed);
   ReferenceRun fused_run(fused.graph, fused.outputs), simple_run(simple.graph, simple.outputs);
   fused_run.run();
   simple_run.run();

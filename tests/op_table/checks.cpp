@@ -2,24 +2,7 @@
 
 #include <cmath>
 
-#include "autograd/gradients.h"
-#include "autograd/ops.h"
-
 namespace fluxgrad {
-
-Recorded::Recorded(const OpCase& op_case, const OpCase::Function& op, Device* device)
-    : graph(Graph::Purpose::training, device) {
-  const Recording recording(graph);
-  for (const Tensor& tensor : op_case.make_inputs()) inputs.push_back(variable(tensor));
-  // As a task, where weights are packed beforehand, as they are in training.
-  graph.parallel(1, [&](int64_t /*task*/) {
-    const Var result = op(inputs);
-    // A variable, or the gradient of a linear op would be folded while recording and escape the reference.
-    objective = sum(result * variable(OpCase{.inputs = {{result.shape(), -1, 1.5}}}.make_inputs()[0]));
-    outputs = gradients(objective, inputs);
-    outputs.push_back(result);
-  });
-}
 
 void expect_close(const std::function<double(int64_t)>& actual, ReferenceRun& reference, Var expected,
                   double tolerance) {
@@ -33,7 +16,7 @@ void expect_close(const std::function<double(int64_t)>& actual, ReferenceRun& re
 }
 
 void expect_kernels_match_reference(const OpCase& op_case, Device* device) {
-  const Recorded recorded(op_case, op_case.op, device);
+  const RecordedOp recorded(op_case, op_case.op, device);
   ReferenceRun reference(recorded.graph, recorded.outputs);
   reference.run();
   const auto check = [&](const Vars& outputs, Plan::Mode mode, int runs) {

@@ -4,18 +4,9 @@
 
 #include "autograd/plan.h"
 #include "autograd/reference_run.h"
-#include "op_table/op_table.h"
+#include "op_table/cases.h"
 
 namespace fluxgrad {
-
-// An op, a random weighted sum of its result, and that sum's gradient for each input.
-struct Recorded {
-  Recorded(const OpCase& op_case, const OpCase::Function& op, Device* device = nullptr);
-
-  Graph graph;
-  Vars inputs, outputs;  // the gradients, then the result
-  Var objective;
-};
 
 // Errors count against the largest expected value, since a sum that cancels has no relative precision.
 void expect_close(const std::function<double(int64_t)>& actual, ReferenceRun& reference, Var expected,

@@ -1,4 +1,4 @@
-#include "op_table/composed.h"
+#include "autograd/table/composed.h"
 
 #include <cmath>
 
@@ -18,6 +18,8 @@ Var shifted(Var x, int64_t shift, bool circular) {
 Var tap(Var weight, int64_t index) { return squeeze(slice(weight, -1, index, 1), -1); }
 
 }  // namespace
+
+Var product(Var a, Var b) { return squeeze(sum(unsqueeze(a, 2) * b, 1), 1); }
 
 Var linear(Var x, Var weight, Var bias) { return squeeze(sum(unsqueeze(x, -2) * weight, -1), -1) + bias; }
 

@@ -5,6 +5,7 @@
 // Each fused op again, made of simple ones and written from its definition.
 namespace fluxgrad::composed {
 
+Var product(Var a, Var b);  // matmul(), which the others take as simple
 Var linear(Var x, Var weight, Var bias);
 Var layer_norm(Var x, Var gain, Var bias);
 Var softmax(Var x);

@@ -1,0 +1,16 @@
+fluxgrad_library(bench SOURCES *.cpp PUBLIC fluxgrad_train fluxgrad_op_table PRIVATE ${CMAKE_DL_LIBS})
+
+# A plug-in, so that nothing but the ladder's last rung needs oneDNN. Its own CMake package would ask for OpenCL too.
+option(FLUXGRAD_ONEDNN "Build the plug-in that times oneDNN's kernels, if oneDNN 2 is installed" ON)
+find_library(ONEDNN_LIBRARY dnnl)
+find_file(ONEDNN_VERSION_HEADER oneapi/dnnl/dnnl_version.h)
+if(FLUXGRAD_ONEDNN AND NOT FLUXGRAD_SANITIZE AND ONEDNN_LIBRARY AND ONEDNN_VERSION_HEADER)
+  file(STRINGS ${ONEDNN_VERSION_HEADER} is_version_2 REGEX "define DNNL_VERSION_MAJOR +2$")
+  find_package(OpenMP)
+endif()
+if(is_version_2 AND OpenMP_CXX_FOUND)
+  add_library(fluxgrad_onednn MODULE onednn/onednn.cpp)
+  target_include_directories(fluxgrad_onednn PRIVATE $<TARGET_PROPERTY:fluxgrad_bench,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(fluxgrad_onednn PRIVATE ${ONEDNN_LIBRARY} OpenMP::OpenMP_CXX)
+  set_target_properties(fluxgrad_onednn PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "autograd/table/op_case.h"
+#include "train/bench/vendor_kernel.h"
+
+namespace fluxgrad {
+
+// A vendor's kernel with arrays of its own.
+struct VendorCopy {
+  std::vector<Tensor> inputs, outputs;
+  VendorKernel kernel;
+};
+
+// oneDNN's version of a recorded op, on the same values. If there is none, a note says why.
+std::vector<VendorCopy> vendor_copies(const std::string& op, const Shape& sizes, const RecordedOp& recorded, int count,
+                                      const std::string& instruction_set, std::vector<std::string>& notes);
+
+}  // namespace fluxgrad
