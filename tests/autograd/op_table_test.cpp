@@ -60,9 +60,9 @@ TEST_P(FusedOpTable, MatchesTheSameOfSimpleOps) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, OpTable, OpTable::cases_where([](const OpCase&) { return true; }), OpTable::name_of);
+INSTANTIATE_TEST_SUITE_P(, OpTable, OpTable::cases_where([](const NamedCase&) { return true; }), OpTable::name_of);
 INSTANTIATE_TEST_SUITE_P(, FusedOpTable,
-                         OpTable::cases_where([](const OpCase& one) { return one.composed != nullptr; }),
+                         OpTable::cases_where([](const NamedCase& one) { return one.composed != nullptr; }),
                          OpTable::name_of);
 
 TEST(OpMisuses, NameTheOpAndTheShapes) {

@@ -9,7 +9,7 @@ class CudaOpTable : public OpTableTest {};
 
 TEST_P(CudaOpTable, KernelsMatchTheReference) { expect_kernels_match_reference(op_case, &open_cuda()); }
 
-INSTANTIATE_TEST_SUITE_P(, CudaOpTable, OpTableTest::cases_where([](const OpCase&) { return true; }),
+INSTANTIATE_TEST_SUITE_P(, CudaOpTable, OpTableTest::cases_where([](const NamedCase&) { return true; }),
                          OpTableTest::name_of);
 
 class CudnnOpTable : public OpTableTest {
@@ -21,7 +21,7 @@ class CudnnOpTable : public OpTableTest {
 TEST_P(CudnnOpTable, ConvolutionsMatchTheReference) { expect_kernels_match_reference(op_case, &open_cuda()); }
 
 INSTANTIATE_TEST_SUITE_P(, CudnnOpTable,
-                         OpTableTest::cases_where([](const OpCase& one) { return one.name.starts_with("conv1d"); }),
+                         OpTableTest::cases_where([](const NamedCase& one) { return one.name.starts_with("conv1d"); }),
                          OpTableTest::name_of);
 
 }  // namespace

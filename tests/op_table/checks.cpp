@@ -32,7 +32,7 @@ void expect_kernels_match_reference(const OpCase& op_case, Device* device) {
   check({recorded.outputs.back()}, Plan::Mode::fast, 1);
 }
 
-testing::internal::ParamGenerator<size_t> OpTableTest::cases_where(bool (*wanted)(const OpCase&)) {
+testing::internal::ParamGenerator<size_t> OpTableTest::cases_where(bool (*wanted)(const NamedCase&)) {
   std::vector<size_t> indices;
   for (size_t i = 0; i < op_cases().size(); ++i) {
     if (wanted(op_cases()[i])) indices.push_back(i);

@@ -18,7 +18,7 @@ void expect_kernels_match_reference(const OpCase& op_case, Device* device);
 
 class OpTableTest : public testing::TestWithParam<size_t> {
  public:
-  static testing::internal::ParamGenerator<size_t> cases_where(bool (*wanted)(const OpCase&));
+  static testing::internal::ParamGenerator<size_t> cases_where(bool (*wanted)(const NamedCase&));
   static std::string name_of(const testing::TestParamInfo<size_t>& info) { return op_cases()[info.param].name; }
 
  protected:
