@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "cli/text_table.h"
+
 namespace fluxgrad {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Line = std::array<std::string, 6>;
 
 struct Totals {
   int64_t parameters = 0;
@@ -52,7 +53,7 @@ std::string shapes_text(const Vars& vars) {
 
 std::string count_text(int64_t count) { return count == 0 ? "" : fmt::to_string(fmt::group_digits(count)); }
 
-Line line_of(std::string name, std::string inputs, std::string outputs, const Totals& counts) {
+TableLine line_of(std::string name, std::string inputs, std::string outputs, const Totals& counts) {
   return {std::move(name),
           std::move(inputs),
           std::move(outputs),
@@ -61,7 +62,7 @@ Line line_of(std::string name, std::string inputs, std::string outputs, const To
           count_text(counts.backward.flops)};
 }
 
-void add_layer(std::vector<Line>& lines, const Layer& layer, bool ops) {
+void add_layer(std::vector<TableLine>& lines, const Layer& layer, bool ops) {
   Totals counts;
   counts.add(layer);
   lines.push_back(line_of(layer.name, shapes_text(layer.inputs), shapes_text(layer.outputs), counts));
@@ -74,23 +75,6 @@ void add_layer(std::vector<Line>& lines, const Layer& layer, bool ops) {
     lines.push_back(line_of(fmt::format("  {} {}", kernel->backward ? '<' : '>', kernel_name(*kernel)),
                             shapes_text(kernel->inputs), shape_text(kernel->outputs.front().shape()), work));
   }
-}
-
-std::string aligned(const std::vector<Line>& lines) {
-  constexpr size_t kFirstNumber = 3;
-  std::array<size_t, 6> widths{};
-  for (const Line& line : lines) {
-    for (size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
-  }
-  std::string text;
-  for (const Line& line : lines) {
-    std::string cells;
-    for (size_t i = 0; i < line.size(); ++i) {
-      cells += fmt::format(fmt::runtime(i < kFirstNumber ? "{:<{}}  " : "{:>{}}  "), line[i], widths[i]);
-    }
-    text += cells.substr(0, cells.find_last_not_of(' ') + 1) + "\n";
-  }
-  return text;
 }
 
 Json json_of(kernels::Work work) { return {{"flops", work.flops}, {"transcendentals", work.transcendentals}}; }
@@ -124,7 +108,7 @@ Json json_of(const Layer& layer, bool ops) {
 }  // namespace
 
 std::string layers_text(const std::vector<Layer>& layers, bool ops) {
-  std::vector<Line> lines{{"layer", "inputs", "outputs", "parameters", "forward FLOPs", "backward FLOPs"}};
+  std::vector<TableLine> lines{{"layer", "inputs", "outputs", "parameters", "forward FLOPs", "backward FLOPs"}};
   for (const bool in_training : {false, true}) {
     if (in_training) lines.insert(lines.end(), {{}, {"only in training"}});
     for (const Layer& layer : layers) {
@@ -132,7 +116,7 @@ std::string layers_text(const std::vector<Layer>& layers, bool ops) {
     }
     lines.push_back(line_of(in_training ? "total" : "total to predict", "", "", totals_of(layers, in_training)));
   }
-  return aligned(lines);
+  return aligned_table(lines, "<<<>>>");
 }
 
 std::string layers_json(const Model& model, const std::vector<Layer>& layers, bool ops) {
