@@ -41,6 +41,7 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/bindings/examples/cmake_project examples)
 add_test(NAME own_network COMMAND own_network)
 add_subdirectory(cuda)
 add_subdirectory(fuzz)
+add_subdirectory(guide)
 
 # Programs that the benchmarks and the comparisons with PyTorch call.
 foreach(tool time_model time_builtin time_library probe_step)
