@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cmath>
 #include <ostream>
 #include <random>
 #include <stdexcept>
@@ -27,6 +28,12 @@ inline std::vector<float> with_noise(std::vector<float> b, double deviation, uns
 inline std::vector<float> rotated(std::vector<float> b, size_t shift) {
   std::rotate(b.begin(), b.begin() + shift, b.end());
   return b;
+}
+
+inline double rms_difference(const std::vector<float>& x, const std::vector<float>& y) {
+  double sum = 0;
+  for (size_t i = 0; i < x.size(); ++i) sum += std::pow(x[i] - y[i], 2);
+  return std::sqrt(sum / x.size());
 }
 
 inline std::vector<double> typical_values(const LossLaw& law) {
