@@ -75,6 +75,7 @@ TEST_F(StudyCommand, RefusesAWrongCallBeforeAnyWork) {
   expect_refusal("study a.npz --out s --arch fluxnet,ema-mamba --set slots=3", 2,
                  "fluxnet: no setting is named 'slots'");
   expect_refusal("study a.npz --out s --arch igse --set slots=3", 2, "slots");
+  expect_refusal("study a.npz --out s --arch fluxnet --set bias.slots=3", 2, "fluxnet-bias: no setting is named");
   expect_refusal("study a.npz --out s --arch igse --protocol grid", 2, "--grid");
   expect_refusal("study a.npz --out s --arch igse --split kfold", 2, "--split");
   expect_refusal("study a.npz --out s --arch igse --protocol leave-material", 2, "2 materials");

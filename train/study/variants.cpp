@@ -7,6 +7,7 @@
 #include <set>
 
 #include "models/file/file_error.h"
+#include "train/companions.h"
 #include "train/data/text.h"
 #include "train/fit_alone.h"
 
@@ -113,6 +114,7 @@ Variant finish(const Draft& draft, size_t reference, int64_t data_points) {
     options.learns_loop = false;
     options.must_learn = draft.noised == Input::none;
     options.settings = resolve_settings(options, data_points);
+    if (find_architecture(options.architecture).has_companions) require_companion_settings(options);
     return {draft.name, options, draft.noised, reference};
   } catch (const UsageError& error) {
     throw UsageError(fmt::format("{}: {}", draft.name, error.what()));
