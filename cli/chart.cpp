@@ -217,8 +217,8 @@ void Chart::add_key(std::string_view name, Stroke stroke) {
 }
 
 std::string Chart::svg(std::string_view note) const {
-  constexpr double kSample = 22, kMargin = 12;
-  double column = 0;
+  constexpr double kSample = 22, kMargin = 12, kNarrowestColumn = 72;
+  double column = kNarrowestColumn;
   for (const Key& key : keys_) column = std::max(column, kSample + 10 + text_width(key.name));
   std::string legend;
   double x = width_, y = bottom_ + 38;
