@@ -6,12 +6,15 @@
 
 namespace fluxgrad {
 
-// Predicts with a network's weights as they are at the first call. Any number of rows is taken in passes of a power of
-// two, each recorded when first needed, and all sharing one graph's packed weights.
+// Predicts with a network's weights as they are at the first call. Rows go through in pieces, of a full size or a
+// smaller power of two. Each thread replays a pass of its own for piece after piece, so what is recorded does not grow
+// with the rows. Passes are recorded when first needed, and share one graph's packed weights.
 class NetworkEstimator : public Estimator {
  public:
   NetworkEstimator(std::shared_ptr<const LiveNetwork> network, Compute compute)
-      : network_(std::move(network)), pool_(compute.pool), graph_(Graph::Purpose::inference, compute.device) {}
+      : network_(std::move(network)),
+        pool_(compute.device ? nullptr : compute.pool),
+        graph_(Graph::Purpose::inference, compute.device) {}
 
   Estimates estimate(const Rows& rows) override { return run(rows, false); }
   Estimates differentiate(const Rows& rows) override { return run(rows, true); }
@@ -24,15 +27,19 @@ class NetworkEstimator : public Estimator {
     Plan plan;
   };
 
+  struct Piece {
+    int64_t first_row, rows;
+  };
+
   Estimates run(const Rows& rows, bool with_slopes);
-  Pass& pass_of(int64_t rows, bool with_slopes);
-  int threads() const { return pool_ ? pool_->threads() : 1; }
-  int64_t most_rows() const;
+  Pass& pass_of(int64_t rows, bool with_slopes, int64_t lane);
+  int64_t threads() const { return pool_ ? pool_->threads() : 1; }
+  int64_t full_piece_rows(int64_t rows) const;
 
   std::shared_ptr<const LiveNetwork> network_;
   ThreadPool* pool_;
   Graph graph_;
-  std::map<std::pair<int64_t, bool>, Pass> passes_;
+  std::map<std::tuple<int64_t, bool, int64_t>, Pass> passes_;  // by the arguments of pass_of()
 };
 
 }  // namespace fluxgrad

@@ -18,8 +18,10 @@ Gradient gradient_of(double loss_w_m3, std::span<const float> slopes, double gai
 
 std::vector<Prediction> Predictor::predict(const RowsView& rows, std::vector<Gradient>* gradients) {
   std::vector<Prediction> predictions(rows.rows);
+  std::vector<Period> periods(rows.rows);
   for_each_index(pool_, rows.rows, [&](int64_t i) {
     const RowSummary row = summarize(rows, i);
+    periods[i] = row.period;
     const Leniency leniency{.any_range = mode_ == Mode::forced, .any_cycles = model_.points == 0};
     Status status = mode_ == Mode::as_is
                         ? Status()
@@ -37,7 +39,8 @@ std::vector<Prediction> Predictor::predict(const RowsView& rows, std::vector<Gra
   if (gradients) gradients->assign(rows.rows, {});
   constexpr size_t kChunk = 1024;  // bounds the prepared copy
   for (size_t first = 0; first < open.size(); first += kChunk) {
-    estimate(rows, std::span(open).subspan(first, std::min(kChunk, open.size() - first)), predictions, gradients);
+    estimate(rows, periods, std::span(open).subspan(first, std::min(kChunk, open.size() - first)), predictions,
+             gradients);
   }
   for (int64_t i = 0; gradients && i < rows.rows; ++i) {
     const double loss = predictions[i].loss_w_m3;  // 0 or NaN, where there is no gradient yet
@@ -46,10 +49,10 @@ std::vector<Prediction> Predictor::predict(const RowsView& rows, std::vector<Gra
   return predictions;
 }
 
-void Predictor::estimate(const RowsView& rows, std::span<const int64_t> chosen, std::vector<Prediction>& predictions,
-                         std::vector<Gradient>* gradients) {
+void Predictor::estimate(const RowsView& rows, std::span<const Period> periods, std::span<const int64_t> chosen,
+                         std::vector<Prediction>& predictions, std::vector<Gradient>* gradients) {
   const bool as_is = mode_ == Mode::as_is;
-  Rows prepared = prepare_rows(model_, rows, chosen, as_is, pool_);
+  Rows prepared = prepare_rows(model_, rows, chosen, as_is, pool_, periods);
   std::vector<double> gains(chosen.size(), 1);
   for (size_t i = 0; i < chosen.size() && model_.points > 0 && !as_is; ++i) {
     gains[i] =

@@ -37,8 +37,8 @@ class Predictor {
   std::vector<DetailColumn> detail_columns() const { return estimator_->detail_columns(); }
 
  private:
-  void estimate(const RowsView& rows, std::span<const int64_t> chosen, std::vector<Prediction>& predictions,
-                std::vector<Gradient>* gradients);
+  void estimate(const RowsView& rows, std::span<const Period> periods, std::span<const int64_t> chosen,
+                std::vector<Prediction>& predictions, std::vector<Gradient>* gradients);
 
   const Model& model_;
   ThreadPool* pool_;

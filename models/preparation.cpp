@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "physics/period.h"
 #include "physics/phase.h"
 #include "physics/resample.h"
 
@@ -20,14 +19,14 @@ Period period_of(std::span<const float> b, bool as_is) { return as_is ? Period{s
 
 // `prepared` comes with the chosen rows' scalars.
 Rows prepare(Rows prepared, const Model& model, const RowsView& rows, std::span<const int64_t> chosen, bool as_is,
-             ThreadPool* pool) {
+             ThreadPool* pool, std::span<const Period> periods) {
   if (model.uses_h && !rows.h_a_m.data)
     throw std::runtime_error("the model takes H as an input (--use-h), and the data has none");
   const int64_t points = prepared.points = model.points > 0 ? model.points : rows.points;
   prepared.b_t.resize(chosen.size() * points);
   prepared.h_a_m.resize(model.uses_h ? prepared.b_t.size() : 0);
   for_each_index(pool, std::ssize(chosen), [&](int64_t i) {
-    const Period period = period_of(rows.b(chosen[i]), as_is);
+    const Period period = periods.empty() || as_is ? period_of(rows.b(chosen[i]), as_is) : periods[chosen[i]];
     prepared.freq_hz[i] *= static_cast<double>(period.repeats);
     std::vector<float> room;
     const std::span<const float> b = one_period(rows.b(chosen[i]), period, room);
@@ -43,12 +42,12 @@ Rows prepare(Rows prepared, const Model& model, const RowsView& rows, std::span<
 }  // namespace
 
 Rows prepare_rows(const Model& model, const Rows& rows, std::span<const int64_t> chosen, ThreadPool* pool) {
-  return prepare(select_scalars(rows, chosen), model, view_of(rows), chosen, false, pool);
+  return prepare(select_scalars(rows, chosen), model, view_of(rows), chosen, false, pool, {});
 }
 
 Rows prepare_rows(const Model& model, const RowsView& rows, std::span<const int64_t> chosen, bool as_is,
-                  ThreadPool* pool) {
-  return prepare(select_scalars(rows, chosen), model, rows, chosen, as_is, pool);
+                  ThreadPool* pool, std::span<const Period> periods) {
+  return prepare(select_scalars(rows, chosen), model, rows, chosen, as_is, pool, periods);
 }
 
 // The period and the start stay as they are under a small change of B, and all the rest is linear.

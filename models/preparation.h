@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/model.h"
+#include "physics/period.h"
 #include "tensor/cpu/thread_pool.h"
 
 namespace fluxgrad {
@@ -9,9 +10,10 @@ namespace fluxgrad {
 // rotated to a standard start and at the model's points. H is left out unless the model uses it.
 Rows prepare_rows(const Model& model, const Rows& rows, std::span<const int64_t> chosen, ThreadPool* pool);
 
-// The same from a view. With `as_is` nothing changes but the number of points.
+// The same from a view. With `as_is` nothing changes but the number of points. A caller that has found the period of
+// each row of the view may give them.
 Rows prepare_rows(const Model& model, const RowsView& rows, std::span<const int64_t> chosen, bool as_is,
-                  ThreadPool* pool);
+                  ThreadPool* pool, std::span<const Period> periods = {});
 
 // The slopes of a quantity against the inputs of one row.
 struct Gradient {
