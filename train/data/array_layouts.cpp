@@ -57,11 +57,16 @@ class ArrayColumn {
     if (done_ == rows()) return values_;
     values_.resize(width_);
     array_.read_numbers(values_);
-    for (int64_t i = 0; i < width_; ++i) {
-      const double value = values_[i] = conversion_(values_[i]);
-      if (is_signal(quantity_) && std::abs(value) < 1e30) continue;
-      const std::string_view fault = options_.fault_in(quantity_, value);
-      if (!fault.empty()) throw value_error(path_, done_, name_of_value(quantity_, i), fault, value);
+    // One quick pass clears a signal whose values are all tame.
+    bool is_tame = is_signal(quantity_);
+    const Conversion conversion = conversion_;  // a copy, which the stores cannot change
+    for (double& value : values_) {
+      value = conversion(value);
+      is_tame &= std::abs(value) < 1e30;
+    }
+    for (int64_t i = 0; i < width_ && !is_tame; ++i) {
+      const std::string_view fault = options_.fault_in(quantity_, values_[i]);
+      if (!fault.empty()) throw value_error(path_, done_, name_of_value(quantity_, i), fault, values_[i]);
     }
     ++done_;
     return values_;

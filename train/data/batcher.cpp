@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "models/file/file_error.h"
@@ -116,7 +115,8 @@ void Batcher::complete(RawRow& row) const {
                      fmt::format("row {}: H is not a number at {} of its points", rows_ + 1, gaps));
   }
   if (has(field_strength) && !has(dc_bias)) {
-    row[dc_bias] = lacks_h ? 0 : std::accumulate(row.h_a_m.begin(), row.h_a_m.end(), 0.0) / row.h_a_m.size();
+    row[dc_bias] =
+        lacks_h ? 0 : portable::sum_of_samples(row.h_a_m.data(), 0, std::ssize(row.h_a_m)) / row.h_a_m.size();
   }
   // Beside H, a file's bias is that mean too.
   const bool is_measured = has(field_strength) && !job_.options.values.contains(dc_bias);

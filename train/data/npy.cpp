@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "models/file/file_error.h"
 #include "train/data/quantity.h"
@@ -20,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view magic = "\x93NUMPY";
-constexpr size_t max_header_bytes = 1 << 16;
+constexpr size_t max_header_bytes = 1 << 16, least_block_bytes = 1 << 16;
 constexpr int64_t max_text_length = 1024;
 
 template <class Stored>
@@ -76,7 +77,8 @@ class NpyArray {
   bool is_column_major_ = false;
   std::vector<int64_t> shape_;
   int64_t size_ = 1, done_ = 0;
-  std::string block_;
+  std::string block_;  // read ahead, since a call into the archive costs as much as a thousand numbers
+  size_t block_used_ = 0;
 };
 
 NpyArray::NpyArray(fs::path path, std::string_view name, ByteSource source)
@@ -118,13 +120,19 @@ void NpyArray::parse_header(std::string_view header) {
 
 // Little-endian, and valid until the next call.
 std::string_view NpyArray::read_items(size_t count, size_t item_bytes, size_t word_bytes) {
-  block_.resize(count * item_bytes);
-  if (source_(block_) < block_.size()) throw error("is cut off");
-  for (size_t i = 0; is_big_endian_ && i < block_.size(); i += word_bytes)
-    std::reverse(&block_[i], &block_[i] + word_bytes);
+  const size_t size = count * item_bytes;
+  if (const size_t held = block_.size() - block_used_; held < size) {
+    block_.erase(0, std::exchange(block_used_, 0));
+    block_.resize(std::max(size, least_block_bytes));
+    block_.resize(held + source_(std::span(block_).subspan(held)));
+    if (block_.size() < size) throw error("is cut off");
+  }
+  char* items = &block_[std::exchange(block_used_, block_used_ + size)];
+  for (size_t i = 0; is_big_endian_ && i < size; i += word_bytes) std::reverse(items + i, items + i + word_bytes);
   done_ += count;
-  if (done_ == size_ && !read_up_to(source_, 1).empty()) throw error("is longer than its header says");
-  return block_;
+  if (done_ == size_ && (block_used_ < block_.size() || !read_up_to(source_, 1).empty()))
+    throw error("is longer than its header says");
+  return {items, size};
 }
 
 void NpyArray::read_numbers(std::span<double> numbers) {

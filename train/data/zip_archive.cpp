@@ -84,11 +84,14 @@ void write_zip_archive(const std::filesystem::path& path, const std::map<std::st
   packed = packed && zip_close(archive) == 0;
   if (!packed) zip_discard(archive);
 
-  zip_stat_t stat = {};
-  require(packed && zip_source_stat(memory.get(), &stat) == 0 && zip_source_open(memory.get()) == 0);
-  std::string bytes(stat.size, '\0');
-  require(zip_source_read(memory.get(), bytes.data(), bytes.size()) == std::ssize(bytes));
-  write_file_atomically(path, bytes);
+  require(packed && zip_source_open(memory.get()) == 0);
+  const std::unique_ptr<PendingFile> file = begin_file(path);
+  std::string block(1 << 16, '\0');
+  while (const int64_t size = zip_source_read(memory.get(), block.data(), block.size())) {
+    require(size > 0);
+    file->append({block.data(), static_cast<size_t>(size)});
+  }
+  file->commit();
 }
 
 }  // namespace fluxgrad
