@@ -12,7 +12,8 @@ class LoopOutput {
   explicit LoopOutput(const std::string& path);
 
   // `loops` is [rows, points]. Refused rows are counted, and left out.
-  void add(const Rows& rows, const std::vector<Prediction>& predictions, std::span<const float> loops);
+  void add(const Rows& rows, const std::vector<Prediction>& predictions, std::span<const float> loops,
+           ThreadPool* pool);
   void commit();
 
  private:
@@ -22,11 +23,12 @@ class LoopOutput {
     bool doubtful;
   };
 
+  void add_curve(const Rows& rows, int64_t row, const Prediction& prediction, std::span<const float> h);
   std::string plot() const;
 
   std::unique_ptr<PendingFile> file_;
   bool is_plot_;
-  int64_t rows_ = 0;
+  int64_t rows_ = 0;  // of the batches before
   std::vector<Curve> curves_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "cli/loop_output.h"
 #include "cli/output.h"
+#include "cli/parallel_text.h"
 #include "cli/predictions.h"
 #include "cli/shapes.h"
 #include "cli/tally.h"
@@ -22,63 +23,70 @@ struct Line {
   std::string_view material, source;
 };
 
-// Turns batches into lines of CSV. The first batch settles the columns.
+// Writes batches as lines of CSV. The first batch settles the columns.
 class LossTable {
  public:
-  LossTable(const PredictArgs& args, BatchPredictor& predictor) : args_(args), predictor_(predictor) {}
+  LossTable(const PredictArgs& args, BatchPredictor& predictor, PendingFile& out)
+      : args_(args), predictor_(predictor), out_(out) {}
 
-  std::string lines_for(const Dataset& batch, const std::vector<Prediction>& predictions) {
+  void add(const Dataset& batch, const std::vector<Prediction>& predictions) {
     const Rows& rows = batch.rows;
     const std::optional<CaptureInfo>& capture = batch.capture;
-    if (!std::exchange(has_header_, true)) add_header(batch);
+    if (!std::exchange(has_header_, true)) out_.append(settle_header(batch));
+    const auto line = [&](int64_t i) {
+      return Line{predictions[i],
+                  rows.freq_hz[i],
+                  rows.temp_c[i],
+                  rows.has_loss() ? rows.loss_w_m3[i] : NAN,
+                  capture ? capture->start_s[i] : NAN,
+                  capture ? static_cast<double>(capture->periods) : NAN,
+                  batch.materials[batch.material_of_row[i]],
+                  batch.origin.source};
+    };
     const bool is_split = capture && capture->is_split;
-    for (int64_t i = 0; i < rows.size(); ++i) {
-      const Line line{predictions[i],
-                      rows.freq_hz[i],
-                      rows.temp_c[i],
-                      rows.has_loss() ? rows.loss_w_m3[i] : NAN,
-                      capture ? capture->start_s[i] : NAN,
-                      capture ? static_cast<double>(capture->periods) : NAN,
-                      batch.materials[batch.material_of_row[i]],
-                      batch.origin.source};
-      if (is_split) average_.add(line.prediction, line.freq_hz, line.measured_w_m3);
-      if (!is_split || args_.reading.capture.each_cycle) add(line);
+    if (!is_split || args_.reading.capture.each_cycle) {
+      for (const Prediction& prediction : predictions) tally_.add(prediction.status);
+      write_in_parallel(out_, predictor_.light_compute().pool, rows.size(), 1,
+                        [&](std::string& text, int64_t i) { append(text, line(i)); });
     }
-    if (is_split && batch.is_last) add_average(batch, std::exchange(average_, {}));
-    return std::exchange(text_, {});
+    if (!is_split) return;
+    for (int64_t i = 0; i < rows.size(); ++i) average_.add(predictions[i], rows.freq_hz[i], line(i).measured_w_m3);
+    if (batch.is_last) add_average(batch, std::exchange(average_, {}));
   }
 
   const Tally& tally() const { return tally_; }
 
  private:
-  void add_header(const Dataset& first) {
+  std::string settle_header(const Dataset& first) {
     has_intervals_ = predictor_.has_intervals();
     has_captures_ = first.capture.has_value();
     has_measured_ = has_captures_ && first.rows.has_loss();
     if (args_.details) details_ = predictor_.detail_columns();
-    if (args_.format == "challenge") return;
-    text_ += "freq_hz,temp_c,b_peak_t,loss_w_m3,";
-    if (has_intervals_) text_ += "loss_low_w_m3,loss_high_w_m3,";
-    if (args_.volume_m3) text_ += "loss_w,";
-    if (has_measured_) text_ += "measured_w_m3,";
-    if (has_captures_) text_ += args_.reading.capture.each_cycle ? "start_s,source," : "cycles,source,";
-    if (predictor_.picks_by_name()) text_ += "material,";
-    for (const DetailColumn& column : details_) text_ += column.name + ",";
-    text_ += "status\n";
+    if (args_.format == "challenge") return "";
+    std::string text = "freq_hz,temp_c,b_peak_t,loss_w_m3,";
+    if (has_intervals_) text += "loss_low_w_m3,loss_high_w_m3,";
+    if (args_.volume_m3) text += "loss_w,";
+    if (has_measured_) text += "measured_w_m3,";
+    if (has_captures_) text += args_.reading.capture.each_cycle ? "start_s,source," : "cycles,source,";
+    if (predictor_.picks_by_name()) text += "material,";
+    for (const DetailColumn& column : details_) text += column.name + ",";
+    return text + "status\n";
   }
 
-  void add(const Line& line) {
+  void append(std::string& text, const Line& line) const {
     const Prediction& row = line.prediction;
-    tally_.add(row.status);
-    const auto out = std::back_inserter(text_);
     if (args_.format == "challenge") {
-      fmt::format_to(out, "{:.7g}\n", row.loss_w_m3);
+      text += fmt::format("{:.7g}\n", row.loss_w_m3);
       return;
     }
-    const auto cell = [this](std::string_view text) { text_.append(text).push_back(','); };
-    fmt::format_to(out, "{:.10g},{:.7g},{},{},", line.freq_hz, line.temp_c, csv_number(row.b_peak_t),
-                   csv_number(row.loss_w_m3));
-    if (has_intervals_) fmt::format_to(out, "{},{},", csv_number(row.low_w_m3), csv_number(row.high_w_m3));
+    const auto cell = [&text](std::string_view value) { text.append(value).push_back(','); };
+    cell(fmt::format("{:.10g},{:.7g}", line.freq_hz, line.temp_c));
+    cell(csv_number(row.b_peak_t));
+    cell(csv_number(row.loss_w_m3));
+    if (has_intervals_) {
+      cell(csv_number(row.low_w_m3));
+      cell(csv_number(row.high_w_m3));
+    }
     if (args_.volume_m3) cell(csv_number(row.loss_w_m3 * *args_.volume_m3));
     if (has_measured_) cell(csv_number(line.measured_w_m3));
     if (has_captures_) {
@@ -92,14 +100,17 @@ class LossTable {
            : labels.empty()        ? csv_number(row.details[j])
                                    : labels.at(static_cast<size_t>(row.details[j])));
     }
-    text_.append(row.status.text()).push_back('\n');
+    text.append(row.status.text()).push_back('\n');
   }
 
   void add_average(const Dataset& last, const TimeAverage& average) {
     const Prediction result = average.result();
     if (!args_.reading.capture.each_cycle) {
-      return add({result, average.freq_hz(), last.rows.temp_c[0], average.measured_w_m3(), NAN,
-                  static_cast<double>(average.cycles()), last.materials[0], last.origin.source});
+      tally_.add(result.status);
+      std::string text;
+      append(text, {result, average.freq_hz(), last.rows.temp_c[0], average.measured_w_m3(), NAN,
+                    static_cast<double>(average.cycles()), last.materials[0], last.origin.source});
+      return out_.append(text);
     }
     if (std::isnan(result.loss_w_m3)) return;
     const std::string watts = args_.volume_m3 ? fmt::format(", or {:.7g} W", result.loss_w_m3 * *args_.volume_m3) : "";
@@ -109,11 +120,11 @@ class LossTable {
 
   const PredictArgs& args_;
   BatchPredictor& predictor_;
+  PendingFile& out_;
   bool has_header_ = false, has_intervals_ = false, has_captures_ = false, has_measured_ = false;
   std::vector<DetailColumn> details_;
   TimeAverage average_;
   Tally tally_;
-  std::string text_;
 };
 
 }  // namespace
@@ -133,12 +144,12 @@ int predict_command(const PredictArgs& args) {
   const std::optional<Dataset> shape =
       args.data.empty() ? std::optional(shape_dataset(args.shape, args.reading)) : std::nullopt;
   BatchPredictor predictor(args.model);
-  LossTable table(args, predictor);
+  LossTable table(args, predictor, *out);
   std::vector<float> loops;
   const auto write_lines = [&](const Dataset& batch) {
     const std::vector<Prediction> predictions = predictor.predict(batch, loop_file ? &loops : nullptr);
-    out->append(table.lines_for(batch, predictions));
-    if (loop_file) loop_file->add(batch.rows, predictions, loops);
+    table.add(batch, predictions);
+    if (loop_file) loop_file->add(batch.rows, predictions, loops, predictor.light_compute().pool);
   };
   shape ? write_lines(*shape) : read_batches(args.data, args.reading, write_lines);
   if (loop_file) loop_file->commit();

@@ -20,6 +20,8 @@ Predictor::Mode mode_of(const ModelArgs& args) {
   return args.as_is ? as_is : (args.force ? forced : checked);
 }
 
+void warn_of_synthetic_model() { tell("the model was trained on synthetic data, and describes no real material"); }
+
 BatchPredictor::BatchPredictor(const ModelArgs& args)
     : args_(args), hardware_(args.compute), models_(load_models(args.path)) {}
 
@@ -58,9 +60,7 @@ std::vector<Prediction> BatchPredictor::predict(const Dataset& batch, std::vecto
   for (const auto& [model, rows] : rows_of) {
     if (model->uses_h && !batch.rows.has_h())
       throw file_error(batch.origin.source, "has no H, and the model was trained with --use-h");
-    if (model->synthetic && !batch.synthetic && !std::exchange(has_warned_, true)) {
-      tell("the model was trained on synthetic data, and describes no real material");
-    }
+    if (model->synthetic && !batch.synthetic && !std::exchange(has_warned_, true)) warn_of_synthetic_model();
     const Rows selected = rows_of.size() == 1 ? Rows() : select_rows(batch.rows, rows);
     const Rows& its_rows = rows_of.size() == 1 ? batch.rows : selected;
     std::vector<Prediction> some = predictor_for(*model, its_rows).predict(its_rows);

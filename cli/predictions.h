@@ -14,6 +14,7 @@ namespace fluxgrad {
 std::vector<Model> load_models(const std::string& path);
 
 Predictor::Mode mode_of(const ModelArgs& args);
+void warn_of_synthetic_model();
 
 // Gives each row of a stream of batches to the model of its material.
 class BatchPredictor {
