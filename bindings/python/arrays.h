@@ -47,6 +47,9 @@ class RowArguments {
   // One waveform and plain numbers, so that the results have no axis of rows.
   bool is_one_row() const { return is_one_row_; }
   std::vector<int64_t> shape() const { return is_one_row_ ? std::vector<int64_t>() : std::vector{view_.rows}; }
+  std::vector<int64_t> waveform_shape() const {
+    return is_one_row_ ? std::vector{view_.points} : std::vector{view_.rows, view_.points};
+  }
 
  private:
   int64_t stride_of(int64_t rows, int64_t stride, const char* name);

@@ -14,12 +14,23 @@ namespace {
 
 using Shape = std::vector<int64_t>;
 
-// Each prediction returns (what it made, the gravest status, its text).
+// The gravest status, and its text.
+using Gravest = std::pair<int, std::string>;
+
 template <class Work>
-std::pair<int, std::string> without_gil(bool force, const Work& work) {
+Gravest without_gil(bool force, const Work& work) {
   const nb::gil_scoped_release release;
   BatchStatus status = work(CallOptions{force, SignalCheck()});
   return {static_cast<int>(status.kind), std::move(status.text)};
+}
+
+Gravest fill(const ResultArrays& results, SharedPredictor& model, const RowArguments& rows, bool force) {
+  return without_gil(force, [&](const CallOptions& options) { return model.predict(rows.view(), results, options); });
+}
+
+// What each prediction returns.
+nb::tuple answer(nb::handle made, const Gravest& gravest) {
+  return nb::make_tuple(made, gravest.first, gravest.second);
 }
 
 nb::tuple predict(SharedPredictor& model, nb::handle b, nb::handle freq, nb::handle temp, nb::handle h_dc, nb::handle h,
@@ -28,9 +39,8 @@ nb::tuple predict(SharedPredictor& model, nb::handle b, nb::handle freq, nb::han
   double one_loss = 0;
   ResultArrays results{&one_loss};
   const nb::object losses = rows.is_one_row() ? nb::object() : new_array(rows.shape(), results.loss_w_m3);
-  const auto [kind, text] =
-      without_gil(force, [&](const CallOptions& options) { return model.predict(rows.view(), results, options); });
-  return nb::make_tuple(rows.is_one_row() ? nb::float_(one_loss) : losses, kind, text);
+  const Gravest gravest = fill(results, model, rows, force);
+  return answer(rows.is_one_row() ? nb::float_(one_loss) : losses, gravest);
 }
 
 nb::dict new_predictions(const Shape& shape, ResultArrays& results) {
@@ -49,41 +59,32 @@ nb::tuple details(SharedPredictor& model, nb::handle b, nb::handle freq, nb::han
   ResultArrays results{
       .note_cause = [&](int64_t row, const std::string& cause) { causes.emplace_hint(causes.end(), row, cause); }};
   const nb::dict fields = new_predictions(rows.shape(), results);
-  const auto [kind, text] =
-      without_gil(force, [&](const CallOptions& options) { return model.predict(rows.view(), results, options); });
+  const Gravest gravest = fill(results, model, rows, force);
   fields["causes"] = causes;
-  return nb::make_tuple(fields, kind, text);
+  return answer(fields, gravest);
 }
 
 nb::tuple gradients(SharedPredictor& model, nb::handle b, nb::handle freq, nb::handle temp, nb::handle h_dc,
                     nb::handle h, bool force) {
   const RowArguments rows(b, freq, temp, h_dc, h);
-  Shape shape = rows.shape();
   ResultArrays results;
   const nb::dict fields;
-  fields["loss"] = new_array(shape, results.loss_w_m3);
-  fields["freq"] = new_array(shape, results.by_freq_hz);
-  fields["temp"] = new_array(shape, results.by_temp_c);
-  fields["h_dc"] = new_array(shape, results.by_h_dc_a_m);
-  shape.push_back(rows.view().points);
-  fields["b"] = new_array(shape, results.by_b_t);
-  const auto [kind, text] =
-      without_gil(force, [&](const CallOptions& options) { return model.predict(rows.view(), results, options); });
-  return nb::make_tuple(fields, kind, text);
+  fields["loss"] = new_array(rows.shape(), results.loss_w_m3);
+  fields["freq"] = new_array(rows.shape(), results.by_freq_hz);
+  fields["temp"] = new_array(rows.shape(), results.by_temp_c);
+  fields["h_dc"] = new_array(rows.shape(), results.by_h_dc_a_m);
+  fields["b"] = new_array(rows.waveform_shape(), results.by_b_t);
+  return answer(fields, fill(results, model, rows, force));
 }
 
 nb::tuple loop(SharedPredictor& model, nb::handle b, nb::handle freq, nb::handle temp, nb::handle h_dc, nb::handle h,
                bool force) {
   const RowArguments rows(b, freq, temp, h_dc, h);
-  Shape shape = rows.shape();
   ResultArrays results;
   const nb::dict fields;
-  fields["loss"] = new_array(shape, results.loss_w_m3);
-  shape.push_back(rows.view().points);
-  fields["h"] = new_array(shape, results.loop_h_a_m);
-  const auto [kind, text] =
-      without_gil(force, [&](const CallOptions& options) { return model.predict(rows.view(), results, options); });
-  return nb::make_tuple(fields, kind, text);
+  fields["loss"] = new_array(rows.shape(), results.loss_w_m3);
+  fields["h"] = new_array(rows.waveform_shape(), results.loop_h_a_m);
+  return answer(fields, fill(results, model, rows, force));
 }
 
 nb::tuple amplitudes(SharedPredictor& model, nb::handle b, nb::handle freq, nb::handle temp, nb::handle h_dc,
@@ -93,10 +94,10 @@ nb::tuple amplitudes(SharedPredictor& model, nb::handle b, nb::handle freq, nb::
   if (peaks.axes() != 1) throw std::invalid_argument("b_peak must be a flat array");
   ResultArrays results;
   const nb::dict fields = new_predictions({peaks.size(0)}, results);
-  const auto [kind, text] = without_gil(force, [&](const CallOptions& options) {
+  const Gravest gravest = without_gil(force, [&](const CallOptions& options) {
     return model.predict_amplitudes(shape.view(), {peaks.data(), static_cast<size_t>(peaks.size(0))}, results, options);
   });
-  return nb::make_tuple(fields, kind, text);
+  return answer(fields, gravest);
 }
 
 nb::dict card(const SharedPredictor& predictor) {
