@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <csignal>
 #include <limits>
+#include <numeric>
 #include <random>
 
 #include "models/file/whole_file.h"
@@ -89,6 +90,21 @@ TEST_F(Npz, TakesAnyNumberTypeOrderAndColumnShape) {
   EXPECT_THAT(dataset.rows.temp_c, ElementsAre(-40, -40));
   EXPECT_THAT(dataset.rows.loss_w_m3, ElementsAre(3, 4));
   EXPECT_THAT(dataset.rows.h_dc_a_m, ElementsAre(0, -14.9));
+}
+
+TEST_F(Npz, RowsMayStraddleTheBlocksThatAreReadAhead) {
+  for (const int64_t points : {333, 20000}) {
+    const int64_t rows = 60000 / points;
+    std::vector<float> values(rows * points);
+    std::iota(values.begin(), values.end(), 0.0F);
+    std::string swapped = bytes_of(values);
+    for (auto value = swapped.begin(); value != swapped.end(); value += 4) std::reverse(value, value + 4);
+    const Rows read = read_with({{"b", npy_bytes(">f4", {rows, points}, std::as_bytes(std::span(swapped)))},
+                                 {"freq", column({1e5})},
+                                 {"temp", column({25})}})
+                          .rows;
+    EXPECT_EQ(read.b_t, values);
+  }
 }
 
 TEST_F(Npz, TakesOneWaveformWithScalars) {
