@@ -20,7 +20,12 @@ class GradientParts {
     if (factors && 4 * (factors->first.size() + factors->second.size()) < grad.size()) {
       left_.push_back(transpose(factors->first));
       right_.push_back(factors->second);
-    } else if (task == last_task_) {
+      return;
+    }
+    // A convolution makes its gradient with the ends swapped. Summing those as they lie leaves one copy for the batch.
+    if (last_task_ < 0) swapped_ = !grad.layout().is_dense() && transpose(grad, 0, -1).layout().is_dense();
+    if (swapped_) grad = transpose(grad, 0, -1);
+    if (task == last_task_) {
       sums_.back() = sums_.back() + grad;
     } else {
       sums_.push_back(contiguous(grad));
@@ -29,15 +34,18 @@ class GradientParts {
   }
 
   Var total() const {
+    const auto arranged = [this](Var x) { return swapped_ ? transpose(x, 0, -1) : x; };
     Vars parts = sums_;
-    if (!left_.empty()) parts.push_back(matmul(transpose(concat(left_, 0)), concat(right_, 0)));
+    if (!left_.empty()) parts.push_back(arranged(matmul(transpose(concat(left_, 0)), concat(right_, 0))));
+    const Shape shape = parts.front().shape();
     for (Var& part : parts) part = reshape(part, {1, -1});
-    return reshape(sum(concat(parts, 0), 0), {-1});
+    return reshape(arranged(reshape(sum(concat(parts, 0), 0), shape)), {-1});
   }
 
  private:
   Vars sums_, left_, right_;
   int last_task_ = -1;
+  bool swapped_ = false;
 };
 
 void for_each_task_shard(int64_t rows, int64_t shard_rows, const std::function<void(int, Shard)>& body) {

@@ -30,7 +30,7 @@ Matrix renew(const Tensor& basis, const Tensor& covariance) {
 // Moves a running mean toward x, and returns it.
 Var follow(const Tensor& mean, Var x, double beta) {
   const Var target = variable(mean);
-  assign(target, multiply_add(x - target, 1 - beta, target));
+  assign(target, kernels::Formula::move_toward, {target, x, constant(1 - beta)});
   return target;
 }
 
@@ -60,17 +60,18 @@ void SoapMatrix::record_step(const StepTerms& terms) const {
   }
   if (right_) {
     follow(right_->covariance, matmul(transpose(gradient), gradient), beta2);
-    rotated = matmul(rotated, transpose(variable(right_->basis)));
+    rotated = matmul(rotated, transpose(variable(right_->basis)), Packing::on_the_way);
   }
 
   const auto share_seen = [&](double beta) { return -expm1(terms.step * std::log(beta)); };
   const Var spread = sqrt(follow(mean_square_, square(rotated), beta2));
   Var direction = follow(mean_, rotated, beta1) / multiply_add(spread, 1 / sqrt(share_seen(beta2)), epsilon);
   if (left_) direction = matmul(transpose(variable(left_->basis)), direction);
-  if (right_) direction = matmul(direction, variable(right_->basis));
+  if (right_) direction = matmul(direction, variable(right_->basis), Packing::on_the_way);
 
   const Var weights = variable(weights_);
-  assign(weights, multiply_add(direction, -terms.rate / share_seen(beta1), weights * (1 - terms.rate * weight_decay)));
+  assign(weights, kernels::Formula::multiply_add,
+         {direction, -terms.rate / share_seen(beta1), weights * (1 - terms.rate * weight_decay)});
 }
 
 // A mean square is the mean's square, which turns exactly, and a variance, which turns as those of independent

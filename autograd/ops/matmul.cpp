@@ -45,13 +45,14 @@ struct Product {
   bool b_transposed = false;
   Var bias, addend;
   Activation activation = Activation::none;
+  Packing packing = Packing::beforehand;
 };
 
 Var multiply(const Product& product) {
   const Var a = product.a, b = product.b_transposed ? transpose(product.b) : product.b;
   const int64_t m = a.size(-2), k = a.size(-1), n = b.size(-1), batches = a.size() / (m * k);
-  const Var packed =
-      b.rank() == 2 && !Graph::current().device() ? Graph::current().prepared(b, [b] { return pack(b); }) : Var();
+  const bool packs = product.packing == Packing::beforehand && b.rank() == 2 && !Graph::current().device();
+  const Var packed = packs ? Graph::current().prepared(b, [b] { return pack(b); }) : Var();
   const Shape shape = with_size(a.shape(), -1, n);
   const bool activates = product.activation != Activation::none;
 
@@ -90,11 +91,12 @@ Var multiply(const Product& product) {
 
 }  // namespace
 
-Var matmul(Var a, Var b) {
+Var matmul(Var a, Var b, Packing packing) {
   require(a.rank() >= 2 && b.rank() >= 2 && a.size(-1) == b.size(-2), "matmul", "needs [..., m, k] and [..., k, n]",
           {a, b});
   const Shape shape = with_size(a.shape(), -1, b.size(-1));
-  if (b.rank() == 2) return reshape(multiply({"matmul", reshape(a, {-1, a.size(-1)}), b}), shape);
+  if (b.rank() == 2)
+    return reshape(multiply({.name = "matmul", .a = reshape(a, {-1, a.size(-1)}), .b = b, .packing = packing}), shape);
   require(with_size(b.shape(), -2, a.size(-2)) == shape, "matmul", "needs the same leading axes", {a, b});
   const auto as_batch = [](Var x) { return reshape(x, {-1, x.size(-2), x.size(-1)}); };
   return reshape(multiply({"matmul", as_batch(a), as_batch(b)}), shape);

@@ -4,8 +4,11 @@
 
 namespace fluxgrad {
 
+// When the CPU lays out a b that is a variable: before all the tasks of a stage, or better where only one reads it.
+enum class Packing { beforehand, on_the_way };
+
 // a[..., m, k] times b[k, n], or times b[..., k, n] with the same leading axes.
-Var matmul(Var a, Var b);
+Var matmul(Var a, Var b, Packing packing = Packing::beforehand);
 
 // activation(x weight^T + bias + addend) in one kernel. The weight is [out, in], as PyTorch's is. The bias [out] and
 // the addend, which has the result's shape, may be empty.

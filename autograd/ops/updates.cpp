@@ -11,10 +11,26 @@ void assign(Var target, Var value) {
   require(value.shape() == target.shape(), "assign", "needs equal shapes", {target, value});
   if (value.value()->buffer == target.value()->buffer)
     value = map(kernels::Formula::copy, {value});  // they may overlap
-  const auto kernel = [space = kernels::map_space({value.layout()}, target.layout())]<class T>(Call<T> call) {
-    call.launch(kernels::Map<T>{kernels::Formula::copy, space, {call.in(0)}, call.out()});
+  assign(target, kernels::Formula::copy, {value});
+}
+
+void assign(Var target, kernels::Formula formula, const Vars& operands) {
+  Vars stretched;
+  std::vector<Layout> layouts;
+  for (const Var x : operands) {
+    require(x.value() == target.value() || x.value()->buffer != target.value()->buffer, "assign",
+            "needs operands that do not overlap the target", {target, x});
+    layouts.push_back(stretched.emplace_back(broadcast_to(x, target.shape())).layout());
+  }
+  stretched.resize(kernels::kMapInputs);
+  const auto kernel = [formula, space = kernels::map_space(layouts, target.layout())]<class T>(Call<T> call) {
+    call.launch(kernels::Map<T>{formula, space, {call.in(0), call.in(1), call.in(2)}, call.out()});
   };
-  record({.name = "assign", .inputs = {value}, .updates = {target}, .kernel = kernel});
+  record({.name = "assign",
+          .inputs = stretched,
+          .updates = {target},
+          .work = work_of(formula) * target.size(),
+          .kernel = kernel});
 }
 
 void adamw_step(const AdamWState& state, Var grad, Var grad_scale, Var rate, Var step,

@@ -9,6 +9,9 @@ namespace fluxgrad {
 // gradient rules, which is why gradients are taken first.
 
 void assign(Var target, Var value);
+// target = formula(operands...), in one pass. Operands broadcast, and may be the target but no other view of its
+// buffer.
+void assign(Var target, kernels::Formula formula, const Vars& operands);
 
 struct AdamWState {
   Var weights, mean, mean_square;

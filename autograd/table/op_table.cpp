@@ -221,8 +221,9 @@ void add_recurrences(Table& table) {
 }
 
 void add_convolutions(Table& table) {
-  const std::vector<Shape> tested{{2, 1, 1, 1, 1, 1},   {2, 7, 3, 17, 5, 1},  {2, 17, 15, 5, 4, 3}, {2, 3, 2, 65, 5, 2},
-                                  {2, 9, 53, 16, 5, 1}, {2, 131, 2, 3, 3, 1}, {2, 6, 17, 18, 3, 2}};
+  const std::vector<Shape> tested{{2, 1, 1, 1, 1, 1},   {2, 7, 3, 17, 5, 1},  {2, 17, 15, 5, 4, 3},
+                                  {2, 3, 2, 65, 5, 2},  {2, 9, 53, 16, 5, 1}, {2, 131, 2, 3, 3, 1},
+                                  {2, 6, 17, 18, 3, 2}, {2, 70, 8, 1, 9, 4},  {1, 16, 12, 12, 9, 2}};
   const std::pair<const char*, ConvOptions> kinds[] = {
       {"conv1d", {1, Padding::zeros}},
       {"conv1d_circular_silu", {1, Padding::circular, Activation::silu}},

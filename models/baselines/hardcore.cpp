@@ -55,9 +55,10 @@ struct Config {
         taps(settings.integer("kernel", 9, 1, 63)),
         dilation(settings.integer("dilation", std::max<int64_t>(1, dimensions.points / 256), 1, 256)),
         correction_width(settings.integer("correction_width", 8, 1, 1024)),
+        shard_rows(std::clamp<int64_t>(2048 / dimensions.points, 1, 16)),
         learns_h(dimensions.with_h) {}
 
-  int64_t width, second_width, taps, dilation, correction_width;
+  int64_t width, second_width, taps, dilation, correction_width, shard_rows;
   bool learns_h;
 };
 
@@ -65,6 +66,7 @@ class Hardcore : public Baseline {
  public:
   Hardcore(const Scope& scope, Settings& settings, const Config& config)
       : Baseline(settings),
+        shard_rows_(config.shard_rows),
         learns_h_(config.learns_h),
         first_(scope / "convs" / 0, kSeries, config.width, config.taps, config.dilation),
         second_(scope / "convs" / 1, config.width, config.second_width, config.taps, 2 * config.dilation),
@@ -94,7 +96,7 @@ class Hardcore : public Baseline {
     return learns_h_ ? Objective{.terms = {{"error", 1}, {"field", 1}}, .handover = true} : Baseline::objective();
   }
 
-  int64_t shard_rows() const override { return 16; }
+  int64_t shard_rows() const override { return shard_rows_; }
 
  private:
   // [rows, kScalars]
@@ -121,6 +123,7 @@ class Hardcore : public Baseline {
     return shape - mean(shape, 1) + squeeze(last_.about_mean(hidden), 2);
   }
 
+  int64_t shard_rows_;
   bool learns_h_;
   NormedConv first_, second_, last_;
   Linear shift_;

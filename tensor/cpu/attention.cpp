@@ -33,20 +33,6 @@ void copy_scaled(Matrix<const float> x, int64_t rows, int64_t columns, float sca
   }
 }
 
-// out[columns, rows] = x[rows, columns]^T, for an x whose rows are whole vectors.
-void store_transposed(Matrix<const float> x, int64_t rows, int64_t columns, Matrix<float> out) {
-  for (int64_t i = 0; i < rows; i += kLanes) {
-    for (int64_t j = 0; j < columns; j += kLanes) {
-      Vec block[kLanes];
-      FLUXGRAD_UNROLL for (int r = 0; r < kLanes; ++r) block[r] = i + r < rows ? load(x.row(i + r) + j) : 0;
-      transpose(block);
-      FLUXGRAD_UNROLL for (int r = 0; r < kLanes; ++r) {
-        if (j + r < columns) store(block[r], out.row(j + r) + i, rows - i);
-      }
-    }
-  }
-}
-
 // The keys and values of one head, gathered so that they are dense. The keys carry the softmax's scale, in base 2.
 struct Head {
   int64_t length, width;
@@ -111,7 +97,7 @@ void attend(const Head& head, Matrix<const float> q, int64_t queries, Matrix<flo
     for (int64_t d = 0; d < width; ++d) store(load(result.row(d) + i) * scale, result.row(d) + i);
     if (log2_sum) store(fma(log(load(sum + i)), kLog2E, load(max + i)), log2_sum + i, queries - i);
   }
-  store_transposed(result, width, queries, out);
+  transposed_copy(result, width, queries, out);
 }
 
 void attention(const Attention<float>& args) {
@@ -185,7 +171,7 @@ void attend_backward(const Head& head, const QueryBlock& in, Matrix<float> k_gra
     add_to_keys({shares, lanes}, keys, queries, grad_rows, v_grad.from(key, 0));
   }
   copy_scaled(q_grad, width, lanes, kLn2, q_grad);  // undoes the keys' base 2
-  store_transposed(q_grad, width, queries, in.q_grad);
+  transposed_copy(q_grad, width, queries, in.q_grad);
 }
 
 void attention_backward(const AttentionBackward<float>& args) {

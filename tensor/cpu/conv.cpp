@@ -1,15 +1,17 @@
 // Convolution as a matrix product, and bound as that is. With channels last, the taps of a step lie side by side in
 // the padded sequence, so its overlapping rows are the left matrix as they stand. Dilated taps take a product each,
-// unless those would be too shallow to pay for their passes over the result.
+// unless those would be too shallow to pay for their passes over the result. Where the outputs are too few to fill the
+// vectors, the product is transposed, so that lanes lie along time, or for the weight's gradient along the taps.
 #include "tensor/kernels/conv.h"
 
 #include "tensor/kernels/gemm.h"
+#include "tensor/kernels/map.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "tensor/cpu/conv.cpp"
 #include <hwy/foreach_target.h>
 
-#include "tensor/cpu/simd-inl.h"
+#include "tensor/cpu/panel-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fluxgrad::kernels::HWY_NAMESPACE {
@@ -39,15 +41,64 @@ Matrix<const float> lay_out(const ConvSizes& sizes, const float* x, float* scrat
   for (int64_t t = 0; t < length; ++t) {
     for (int64_t tap = 0; tap < taps; ++tap, to += inputs) {
       // Whole vectors: the next tap overwrites what spills over, and the scratch has room for the last.
-      for (int64_t i = 0; i < inputs; i += kLanes)
-        store(load(scratch + t * inputs + tap * stride + i, inputs - i), to + i);
+      for (int64_t i = 0; i < inputs; i += kLanes) store(load(scratch + t * inputs + tap * stride + i), to + i);
     }
   }
   return {joined, taps * inputs};
 }
 
+// Whether a quarter of the lanes or more would be idle across the outputs.
+bool wastes_lanes(const ConvSizes& sizes) {
+  return sizes.is_narrow() && 4 * sizes.outputs <= 3 * round_up(sizes.outputs, kLanes);
+}
+
+// sums[outputs, steps] = weight^T [outputs, depth] times the taps of some steps, from channels [inputs, padded length].
+void convolve_steps(const Conv<float>& args, Matrix<const float> channels, int64_t steps, Matrix<float> sums) {
+  const ConvSizes sizes = args.sizes;
+  const int64_t lanes = round_up(steps, kLanes);
+  HWY_ALIGN float panel[ConvSizes::kNarrowDepth * kPanelWidth];
+  float* to = panel;
+  for (int64_t tap = 0; tap < sizes.taps; ++tap) {
+    for (int64_t i = 0; i < sizes.inputs; ++i, to += lanes) {
+      const float* from = channels.row(i) + tap * sizes.dilation;
+      FLUXGRAD_UNROLL for (int64_t t = 0; t < kPanelWidth; t += kLanes) {
+        if (t < steps) store(load(from + t, steps - t), to + t);
+      }
+    }
+  }
+  for (int64_t o = 0; o < sizes.outputs; ++o) std::fill_n(sums.row(o), kPanelWidth, args.bias ? args.bias[o] : 0);
+  multiply_panel({.depth = sizes.depth(),
+                  .columns = lanes,
+                  .a = {args.weight, 1, sizes.outputs},
+                  .b = panel,
+                  .addend = sums,
+                  .out = sums},
+                 0, sizes.outputs);
+}
+
+void conv_along_time(const Conv<float>& args) {
+  const ConvSizes& sizes = args.sizes;
+  const int64_t padded_length = sizes.length + sizes.span(), rows = sizes.sequences * sizes.length;
+  const Matrix<float> channels{args.scratch + sizes.padded_size(), padded_length};
+  const Matrix<float> sums{args.pre_activation ? args.pre_activation : args.out, sizes.outputs};
+  HWY_ALIGN float block[kMaxLanes * kPanelWidth];
+  for (int64_t row = 0; row < rows; row += sizes.length) {
+    pad(sizes, args.x + row * sizes.inputs, args.scratch);
+    transposed_copy({args.scratch, sizes.inputs}, padded_length, sizes.inputs, channels);
+    for (int64_t t = 0; t < sizes.length; t += kPanelWidth) {
+      const int64_t steps = std::min(kPanelWidth, sizes.length - t);
+      convolve_steps(args, channels.from(0, t), steps, {block, kPanelWidth});
+      transposed_copy({block, kPanelWidth}, sizes.outputs, steps, sums.from(row + t, 0));
+    }
+  }
+  if (args.activation != Formula::copy || args.pre_activation) {
+    run(map_block<float>(args.activation, rows, sizes.outputs, sums, {args.out, sizes.outputs}));
+  }
+}
+
 void conv(const Conv<float>& args) {
   const ConvSizes& sizes = args.sizes;
+  if (wastes_lanes(sizes) && sizes.length >= kLanes) return conv_along_time(args);
   const int64_t taps = taps_per_product(sizes);
   for (int64_t row = 0; row < sizes.sequences * sizes.length; row += sizes.length) {
     const Matrix<const float> steps = lay_out(sizes, args.x + row * sizes.inputs, args.scratch);
@@ -69,9 +120,27 @@ void conv(const Conv<float>& args) {
   }
 }
 
+void weight_gradient_along_taps(const ConvWeightGradient<float>& args) {
+  const ConvSizes& sizes = args.sizes;
+  HWY_ALIGN float block[kMaxLanes * ConvSizes::kNarrowDepth];
+  const Matrix<float> sums{block, ConvSizes::kNarrowDepth};
+  for (int64_t row = 0; row < sizes.sequences * sizes.length; row += sizes.length) {
+    run(Gemm<float>{.m = sizes.outputs,
+                    .n = sizes.depth(),
+                    .k = sizes.length,
+                    .a = {args.grad + row * sizes.outputs, 1, sizes.outputs},
+                    .b = lay_out(sizes, args.x + row * sizes.inputs, args.scratch),
+                    .addend = row == 0 ? Matrix<float>{} : sums,
+                    .out = sums});
+  }
+  transposed_copy(sums, sizes.outputs, sizes.depth(), {args.weight_grad, sizes.outputs});
+}
+
 void conv_weight_gradient(const ConvWeightGradient<float>& args) {
   const ConvSizes& sizes = args.sizes;
   const int64_t taps = taps_per_product(sizes);
+  if (wastes_lanes(sizes) && taps == sizes.taps && sizes.depth() > sizes.outputs)
+    return weight_gradient_along_taps(args);
   for (int64_t row = 0; row < sizes.sequences * sizes.length; row += sizes.length) {
     const Matrix<const float> steps = lay_out(sizes, args.x + row * sizes.inputs, args.scratch);
     for (int64_t tap = 0; tap < sizes.taps; tap += taps) {

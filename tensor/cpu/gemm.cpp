@@ -15,6 +15,7 @@ namespace fluxgrad::kernels::HWY_NAMESPACE {
 namespace {
 
 constexpr int64_t kDepth = 256;  // of a panel that is packed on the way
+constexpr int64_t kFewRows = 12;
 
 void pack(const Pack<float>& args) { pack_panels(args.b, args.k, args.n, args.packed); }
 
@@ -27,15 +28,20 @@ void multiply(const Gemm<float>& args) {
     const bool activates = p + depth == args.k && (args.activation != Formula::copy || args.pre_activation);
     for (int64_t j = 0; j < args.n; j += kPanelWidth) {
       const int64_t columns = std::min(kPanelWidth, args.n - j);
-      if (!args.packed_b) pack_panel(args.b.from(p, j), depth, columns, panel);
-      const PanelProduct product{
-          .depth = depth,
-          .columns = columns,
-          .a = args.a.from(0, p),
-          .b = args.packed_b ? args.packed_b + j * args.k + p * round_up(columns, kLanes) : panel,
-          .bias = p == 0 && args.bias ? args.bias + j : nullptr,
-          .addend = (p == 0 ? args.addend : sums).from(0, j),
-          .out = sums.from(0, j)};
+      // Packing pays where many rows reuse a panel that is spread over the cache.
+      const bool stays = !args.packed_b && can_stay(args.b, columns) &&
+                         (args.m <= kFewRows || std::abs(args.b.row_stride) <= kPanelWidth);
+      if (!args.packed_b && !stays) pack_panel(args.b.from(p, j), depth, columns, panel);
+      const PanelProduct product{.depth = depth,
+                                 .columns = columns,
+                                 .a = args.a.from(0, p),
+                                 .b = args.packed_b ? args.packed_b + j * args.k + p * round_up(columns, kLanes)
+                                      : stays       ? &args.b(p, j)
+                                                    : panel,
+                                 .bias = p == 0 && args.bias ? args.bias + j : nullptr,
+                                 .addend = (p == 0 ? args.addend : sums).from(0, j),
+                                 .out = sums.from(0, j),
+                                 .b_stride = stays ? args.b.row_stride : 0};
       const int64_t stride = activates ? kActivationRows : args.m;
       for (int64_t i = 0; i < args.m; i += stride) {
         const int64_t rows = std::min(stride, args.m - i);

@@ -53,7 +53,13 @@ struct PanelProduct {
   const float *b, *bias;
   Matrix<const float> addend;
   Matrix<float> out;
+  int64_t b_stride = 0;  // of a b that is read where it lies; see can_stay()
 };
+
+// Whether the columns of b need no packing to be read.
+inline bool can_stay(Matrix<const float> b, int64_t columns) {
+  return b.column_stride == 1 && b.row_stride != 0 && (kMasksAreFree || columns % kLanes == 0);
+}
 
 template <int kRows, int kVectors>
 HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) {
@@ -73,9 +79,12 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) 
 
   const Matrix<const float> a = product.a.from(first_row, 0);
   const float* b = product.b;
-  for (int64_t p = 0; p < product.depth; ++p, b += kVectors * kLanes) {
+  const int64_t last_lanes = lanes_of(kVectors - 1), b_stride = product.b_stride ? product.b_stride : kVectors * kLanes;
+  for (int64_t p = 0; p < product.depth; ++p, b += b_stride) {
     Vec panel_row[kVectors];
-    FLUXGRAD_UNROLL for (int v = 0; v < kVectors; ++v) panel_row[v] = load(b + v * kLanes);
+    FLUXGRAD_UNROLL for (int v = 0; v < kVectors; ++v) {
+      panel_row[v] = kMasksAreFree && v + 1 == kVectors ? load_part(b + v * kLanes, last_lanes) : load(b + v * kLanes);
+    }
     FLUXGRAD_UNROLL for (int r = 0; r < kRows; ++r) {
       const Vec element = a(r, p);
       FLUXGRAD_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] = fma(element, panel_row[v], sums[r][v]);
@@ -83,7 +92,6 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) 
   }
 
   const Matrix<float> out = product.out.from(first_row, 0);
-  const int64_t last_lanes = lanes_of(kVectors - 1);
   FLUXGRAD_UNROLL for (int r = 0; r < kRows; ++r) {
     FLUXGRAD_UNROLL for (int v = 0; v < kVectors; ++v) {
       store(sums[r][v], out.row(r) + v * kLanes, v + 1 < kVectors ? kLanes : last_lanes);

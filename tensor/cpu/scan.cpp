@@ -66,6 +66,11 @@ HWY_INLINE void scan_states_backward(const ScanBackward<float>& args, int64_t fi
   for (int64_t row = first; row < first + in.length; ++row, kept += kStates) {
     const int64_t i = row * in.channels + channel;
     const Vec dt = load(in.dt + i, count), drive = dt * load(in.x + i, count), grad = load(args.grad + i, count);
+    // The forward pass left these long ago, and rows lie too far apart for the processor to fetch them ahead.
+    if (n == 0 && count > kLanes) {
+      for (const float* array : {in.x, in.dt, args.grad}) __builtin_prefetch(array + i + kLanes, 0, 2);
+      for (const float* array : {args.x_grad, args.dt_grad}) __builtin_prefetch(array + i, 1, 2);
+    }
     const Vec dt_base_2 = dt * kLog2E;
     const float* b = in.b.row(row) + n;
     FLUXGRAD_UNROLL for (int s = 0; s < kStates; ++s) {

@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "tensor/kernels/matrix.h"
+
 #ifndef FLUXGRAD_DISPATCH
 // Before a loop over vectors that must each have a register of their own.
 #define FLUXGRAD_UNROLL _Pragma("GCC unroll 16")
@@ -71,27 +73,43 @@ HWY_INLINE Vec first_lanes(int64_t count, Vec a, Vec rest) {
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(kFloats, from); }
 HWY_INLINE void store(Vec a, float* to) { hn::StoreU(a.raw, kFloats, to); }
 
+// Whether part of a vector costs as little as a whole one.
+constexpr bool kMasksAreFree = !HWY_MEM_OPS_MIGHT_FAULT;
+
 // These touch `count` floats at most, so the end of a row needs no loop of its own. Lanes not loaded are zero.
-HWY_INLINE Vec load(const float* from, int64_t count) {
-  if (HWY_LIKELY(count >= kLanes)) return load(from);
-#if HWY_MEM_OPS_MIGHT_FAULT
+HWY_INLINE Vec load_part(const float* from, int64_t count) {
+  // AVX2's masked load may fault on a lane that it leaves out, but cannot within one page. ASan does not see into it.
+  const bool within_a_page = reinterpret_cast<uintptr_t>(from) % 4096 <= 4096 - sizeof(Vec);
+  if (kMasksAreFree || (HWY_TARGET == HWY_AVX2 && !HWY_IS_ASAN && within_a_page)) {
+    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
+  }
   float lanes[kLanes] = {};
   std::copy_n(from, count, lanes);
   return load(lanes);
-#else
-  return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
+}
+
+// Without masks: a half, a quarter and so on, as the bits of the count say.
+template <class Tag>
+HWY_INLINE void store_halves(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> lanes, [[maybe_unused]] float* to,
+                             [[maybe_unused]] int64_t count) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (constexpr int64_t kHalf = hn::MaxLanes(Tag()) / 2; kHalf > 0) {
+    const hn::Half<Tag> half;
+    if (count < kHalf) return store_halves(half, hn::LowerHalf(half, lanes), to, count);
+    hn::StoreU(hn::LowerHalf(half, lanes), half, to);
+    store_halves(half, hn::UpperHalf(half, lanes), to + kHalf, count - kHalf);
+  }
 #endif
+}
+
+HWY_INLINE Vec load(const float* from, int64_t count) {
+  return HWY_LIKELY(count >= kLanes) ? load(from) : load_part(from, count);
 }
 
 HWY_INLINE void store(Vec a, float* to, int64_t count) {
   if (HWY_LIKELY(count >= kLanes)) return store(a, to);
-#if HWY_MEM_OPS_MIGHT_FAULT
-  float lanes[kLanes];
-  store(a, lanes);
-  std::copy_n(lanes, count, to);
-#else
-  hn::BlendedStore(a.raw, hn::FirstN(kFloats, count), kFloats, to);
-#endif
+  if (kMasksAreFree) return hn::BlendedStore(a.raw, hn::FirstN(kFloats, count), kFloats, to);
+  store_halves(kFloats, a.raw, to, count);
 }
 
 // Loads every `stride`-th float.
@@ -115,6 +133,21 @@ HWY_INLINE void transpose([[maybe_unused]] Vec (&rows)[kLanes]) {
     FLUXGRAD_UNROLL for (int i = 0; i < kLanes; ++i) rows[i] = unzipped[i];
   }
 #endif
+}
+
+// out[columns, rows] = x[rows, columns]^T. Both have dense rows.
+inline void transposed_copy(Matrix<const float> x, int64_t rows, int64_t columns, Matrix<float> out) {
+  for (int64_t i = 0; i < rows; i += kLanes) {
+    for (int64_t j = 0; j < columns; j += kLanes) {
+      Vec block[kLanes];
+      FLUXGRAD_UNROLL for (int r = 0; r < kLanes; ++r) block[r] =
+          i + r < rows ? load(x.row(i + r) + j, columns - j) : 0;
+      transpose(block);
+      FLUXGRAD_UNROLL for (int r = 0; r < kLanes; ++r) {
+        if (j + r < columns) store(block[r], out.row(j + r) + i, rows - i);
+      }
+    }
+  }
 }
 
 }  // namespace fluxgrad::kernels::HWY_NAMESPACE

@@ -9,15 +9,10 @@
 
 namespace fluxgrad {
 
-ThreadPool::ThreadPool(int threads) {
+ThreadPool::ThreadPool(int threads) : hands_(std::max(threads, 1)) {
   for (int thread = 1; thread < threads; ++thread) {
     try {
-      helpers_.emplace_back([this, thread] {
-        while (!stopping_) {
-          work(thread);
-          await(work_posted_, [this] { return unclaimed_ > 0 || stopping_; });
-        }
-      });
+      helpers_.emplace_back([this, thread] { serve(thread); });
     } catch (const std::system_error&) {
       break;  // the system allows no more; fewer give the same results, and leaving by an exception would abort
     }
@@ -42,25 +37,40 @@ void ThreadPool::run(int64_t count, const void* body, Invoker invoke) {
   if (count == 1) return invoke(body, 0, 0);
   body_ = body;
   invoke_ = invoke;
-  count_ = count;
   unfinished_ = count;
-  unclaimed_ = count;
+  const int64_t hands = std::ssize(hands_);
+  for (int64_t i = 0; i < std::min(hands, count); ++i)
+    hands_[i].unclaimed = hands_[i].size = (count - i + hands - 1) / hands;
+  ++jobs_posted_;
   wake(work_posted_);
   work(0);
   await(work_done_, [this] { return unfinished_ == 0; });
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
+void ThreadPool::serve(int thread) {
+  for (int64_t jobs_seen = 0; !stopping_;) {
+    await(work_posted_, [&] { return jobs_posted_ != jobs_seen || stopping_; });
+    jobs_seen = jobs_posted_;
+    work(thread);
+  }
+}
+
 void ThreadPool::work(int thread) {
-  // The job is read only after a claim, and run() cannot return, nor post another, while a claimed task is open.
-  for (int64_t left = unclaimed_--; left > 0; left = unclaimed_--) {
-    try {
-      invoke_(body_, count_ - left, thread);
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      error_ = std::current_exception();
+  const int64_t hands = std::ssize(hands_);
+  for (int64_t turn = 0; turn < hands; ++turn) {
+    const int64_t owner = (thread + turn) % hands;
+    Hand& hand = hands_[owner];
+    // The job is read only after a claim, and run() cannot return, nor post another, while a claimed task is open.
+    for (int64_t left = 0; hand.unclaimed > 0 && (left = hand.unclaimed--) > 0;) {
+      try {
+        invoke_(body_, owner + (hand.size - left) * hands, thread);
+      } catch (...) {
+        const std::scoped_lock lock(mutex_);
+        error_ = std::current_exception();
+      }
+      if (--unfinished_ == 0) wake(work_done_);
     }
-    if (--unfinished_ == 0) wake(work_done_);
   }
 }
 

@@ -11,8 +11,9 @@
 
 namespace fluxgrad {
 
-// Fork and join for one caller at a time. Tasks go to whichever thread is free and the caller works too, so a core
-// that another program holds delays one task at most.
+// Fork and join for one caller at a time, who works too. Tasks are dealt out in turn, so that a task of a repeated job
+// finds its data in the same core's cache. A thread that has none left takes others', so a core that another program
+// holds delays one task at most.
 class ThreadPool {
  public:
   explicit ThreadPool(int threads);
@@ -35,7 +36,14 @@ class ThreadPool {
  private:
   using Invoker = void (*)(const void* body, int64_t task, int thread);
 
+  // A thread's tasks, on a cache line of its own.
+  struct alignas(64) Hand {
+    std::atomic<int64_t> unclaimed = 0;
+    int64_t size = 0;
+  };
+
   void run(int64_t count, const void* body, Invoker invoke);
+  void serve(int thread);
   void work(int thread);
   void wake(std::condition_variable& signal);
   template <class Condition>
@@ -43,8 +51,8 @@ class ThreadPool {
 
   const void* body_ = nullptr;
   Invoker invoke_ = nullptr;
-  int64_t count_ = 0;
-  std::atomic<int64_t> unclaimed_ = 0, unfinished_ = 0;
+  std::vector<Hand> hands_;
+  std::atomic<int64_t> jobs_posted_ = 0, unfinished_ = 0;
   std::atomic<bool> stopping_ = false;
   std::exception_ptr error_;
   std::mutex mutex_;

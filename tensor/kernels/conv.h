@@ -11,11 +11,16 @@ struct ConvSizes {
   bool circular;  // past either end lies the other end, not zeros
 
   constexpr int64_t span() const { return (taps - 1) * dilation; }
+  constexpr int64_t depth() const { return taps * inputs; }
   constexpr int64_t padded_size() const { return (length + span()) * inputs; }
   // On the CPU, dilated taps of few channels are first copied side by side.
   constexpr bool joins_taps() const { return dilation > 1 && inputs <= kMaxLanes; }
+  // On the CPU, a narrow one may be computed transposed.
+  static constexpr int64_t kNarrowDepth = 128;
+  constexpr bool is_narrow() const { return outputs < kMaxLanes && depth() <= kNarrowDepth; }
+  // The padded sequence, and its joined taps or its transpose.
   constexpr int64_t scratch_size() const {
-    return padded_size() + (joins_taps() ? length * taps * inputs + kMaxLanes : 0);
+    return padded_size() * (is_narrow() ? 2 : 1) + (joins_taps() ? length * depth() + kMaxLanes : 0);
   }
   // The step that supplies time t, which may lie outside the sequence; -1 for zeros.
   constexpr int64_t source(int64_t t) const {

@@ -10,6 +10,7 @@ FLUXGRAD_INLINE Real subtract(Real a, Real b) { return a - b; }
 FLUXGRAD_INLINE Real multiply(Real a, Real b) { return a * b; }
 FLUXGRAD_INLINE Real divide(Real a, Real b) { return a / b; }
 FLUXGRAD_INLINE Real multiply_add(Real a, Real b, Real c) { return fma(a, b, c); }
+FLUXGRAD_INLINE Real move_toward(Real from, Real to, Real share) { return fma(to - from, share, from); }
 FLUXGRAD_INLINE Real maximum(Real a, Real b) { return select(isnan(a), a, select(a > b, a, b)); }
 FLUXGRAD_INLINE Real minimum(Real a, Real b) { return select(isnan(a), a, select(a < b, a, b)); }
 FLUXGRAD_INLINE Real greater(Real a, Real b) { return select(a > b, 1, 0); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "tensor/kernels/formula.h"
 #include "tensor/kernels/matrix.h"
@@ -38,6 +39,8 @@ void run(const Map<double>& args);
 // y = formula(x) on a block: the tail of a fused kernel, while its result is still in the cache.
 template <class T>
 Map<T> map_block(Formula formula, int64_t rows, int64_t columns, Matrix<const T> x, Matrix<T> y) {
+  // Narrow rows that follow one another fill the vectors better as one.
+  if (x.row_stride == columns && y.row_stride == columns && x.column_stride == 1) columns *= std::exchange(rows, 1);
   return {formula, {2, {rows, columns}, {{{x.row_stride, x.column_stride}}}, {y.row_stride, 1}}, {x.data}, y.data};
 }
 
