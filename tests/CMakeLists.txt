@@ -46,6 +46,6 @@ add_subdirectory(guide)
 # Programs that the benchmarks and the comparisons with PyTorch call.
 foreach(tool time_model time_builtin time_library probe_step)
   add_executable(${tool} tools/${tool}.cpp)
-  target_link_libraries(${tool} PRIVATE fluxgrad_train fmt::fmt)
+  target_link_libraries(${tool} PRIVATE fluxgrad_bench fmt::fmt)
 endforeach()
 target_link_libraries(time_library PRIVATE fluxgrad_c)

@@ -7,7 +7,7 @@
 #include "models/builtin.h"
 #include "models/model_file.h"
 #include "models/predictor.h"
-#include "timing.h"
+#include "train/bench/stopwatch.h"
 #include "train/data/reading.h"
 
 int main(int argc, char** argv) try {
@@ -17,7 +17,7 @@ int main(int argc, char** argv) try {
   const Rows rows = select_rows(all, all_indices(std::min<int64_t>(std::stoi(args.at(1)), all.size())));
   ThreadPool pool(std::stoi(args.at(2)));
   Predictor predictor(model_for(builtin_models(), "N87"), &pool);
-  fmt::print("{:.4f}\n", 1e3 * median_ms([&] { predictor.predict(rows); }, 1) / rows.size());
+  fmt::print("{:.4f}\n", 1e6 * time_repeatedly([&] { predictor.predict(rows); }, 1).median_s / rows.size());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\nusage: time_builtin DATA ROWS THREADS\n", error.what());
   return 2;

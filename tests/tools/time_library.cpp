@@ -4,23 +4,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 
 #include "models/load.h"
 #include "models/predictor.h"
+#include "train/bench/stopwatch.h"
 #include "train/data/reading.h"
-
-namespace {
-
-template <class Work>
-double microseconds(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-}
-
-}  // namespace
 
 int main(int argc, char** argv) try {
   using namespace fluxgrad;
@@ -39,18 +28,18 @@ int main(int argc, char** argv) try {
   const fluxgrad_rows in{sizeof in, rows.size(), rows.points, rows.b_t.data(), rows.freq_hz.data(), rows.temp_c.data()};
   const fluxgrad_results out{sizeof out, losses.data()};
 
-  // In runs of about 0.1 s, as the other interfaces are timed, and the best run counts.
-  const int64_t calls = std::max<int64_t>(1, 20000 / (rows.size() + 3));
+  // In runs of about 20 ms, as the other interfaces are timed, and the best run counts.
+  const int64_t calls = std::max<int64_t>(1, 4000 / (rows.size() + 3));
   double best[2] = {INFINITY, INFINITY};
   for (double spent = 0; spent < 2e6 * std::stod(args.at(2));) {
     for (const int in_c : {0, 1}) {
-      const double time = microseconds([&] {
-        for (int64_t i = 0; i < calls; ++i) {
-          if (in_c == 0) predictor.predict(rows);
-          if (in_c == 1 && fluxgrad_predict(handle.get(), &in, &out) == FLUXGRAD_FAILED)
-            throw std::runtime_error(fluxgrad_message());
-        }
-      });
+      const double time = 1e6 * seconds_for([&] {
+                            for (int64_t i = 0; i < calls; ++i) {
+                              if (in_c == 0) predictor.predict(rows);
+                              if (in_c == 1 && fluxgrad_predict(handle.get(), &in, &out) == FLUXGRAD_FAILED)
+                                throw std::runtime_error(fluxgrad_message());
+                            }
+                          });
       best[in_c] = std::min(best[in_c], time / calls);
       spent += time;
     }
