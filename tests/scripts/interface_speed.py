@@ -1,6 +1,7 @@
 """Times each interface beside the C++ library, and Python beside mag-net-hub. Run it on an idle machine."""
 
 import argparse
+import ctypes
 import statistics
 import sys
 import tempfile
@@ -15,10 +16,12 @@ import fluxgrad
 from side_by_side import output_of
 
 TESTS = Path(__file__).resolve().parents[1]
-SECONDS = 1
-# The same scheme as time_library.cpp: the best of several runs of about 0.1 s.
+SECONDS = 0.4
+SIZES = ["1x128", "7x128", "512x128", "100000x128", "1x100", "1x333", "1x4096", "512x100", "512x333", "512x4096"]
+# The same scheme as time_library.cpp: the best of several runs of about 20 ms.
 OCTAVE_TIMING = """
-addpath('{prefix}/share/fluxgrad/octave'); fluxgrad_compile('{folder}');
+addpath('{folder}', '{prefix}/share/fluxgrad/octave');
+if !exist('{folder}/fluxgrad_predict.mex', 'file'), fluxgrad_compile('{folder}'); end
 read = @(name, type) fread(fopen(['{folder}/' name]), Inf, ['*' type]);
 at = mod(0:{count} - 1, 1000) + 1; b = reshape(read('b', 'single'), [], 1000)(:, at);
 f = read('freq', 'double')(at); t = read('temp', 'double')(at);
@@ -28,10 +31,18 @@ while toc(all) < {seconds}
 end
 disp(1e6 * best / {calls})
 """
+GENERATED_C_LOOP = """
+#define N87_MAX_POINTS 4096
+#include "n87.c"
+void predict(const float* b, const double* freq, const double* temp, long rows, long points, double* loss) {
+  static n87_workspace work;
+  for (long i = 0; i < rows; ++i) loss[i] = n87_predict(b + i * points, points, freq[i], temp[i], 0, &work).loss_w_m3;
+}
+"""
 
 
 def calls_in_a_run(count: int) -> int:
-    return max(1, 20000 // (count + 3))
+    return max(1, 4000 // (count + 3))
 
 
 def best_us(call: Callable[[], object], calls: int, seconds: float = SECONDS) -> float:
@@ -47,25 +58,40 @@ def triangles(points: int, count: int = 1000) -> dict[str, np.ndarray]:
     return {"b": np.array(b), "freq": random.uniform(1e5, 3e5, count), "temp": random.uniform(25, 90, count)}
 
 
-def compare_interfaces(build: Path, prefix: Path, folder: Path, counts: list[int], rounds: int) -> None:
-    model, rows = fluxgrad.load("N87"), triangles(128)
-    np.savez(folder / "rows.npz", allow_pickle=False, **rows)
-    for name, values in rows.items():
-        values.tofile(folder / name)
-    print("| rows | C++, us | C | Python | Octave |\n" + "| --- " * 5 + "|")
-    for count in counts:
-        columns = [values[np.arange(count) % 1000] for values in rows.values()]
+def generated_c(build: Path, folder: Path) -> Callable[..., object]:
+    output_of(build / "fluxgrad", "export", "--material", "N87", "--out", folder / "n87.c")
+    (folder / "loop.c").write_text(GENERATED_C_LOOP)
+    output_of("cc", "-O2", "-shared", "-fPIC", folder / "loop.c", "-o", folder / "loop.so", "-lm")
+    function = ctypes.CDLL(str(folder / "loop.so")).predict
+    function.argtypes = [ctypes.c_void_p] * 3 + [ctypes.c_long] * 2 + [ctypes.c_void_p]
+    return function
+
+
+def compare_interfaces(build: Path, prefix: Path, folder: Path, sizes: list[str], rounds: int) -> None:
+    model, one_thread, in_plain_c = fluxgrad.load("N87"), fluxgrad.load("N87", threads=1), generated_c(build, folder)
+    print("| rows | points | C++, us | C | Python | Octave | Python, one thread | generated C |\n" + "| --- " * 8 + "|")
+    for count, points in (map(int, size.split("x")) for size in sizes):
+        rows = triangles(points)
+        np.savez(folder / "rows.npz", allow_pickle=False, **rows)
+        for name, values in rows.items():
+            values.tofile(folder / name)
+        columns, losses = [values[np.arange(count) % 1000] for values in rows.values()], np.empty(count)
+        addresses = [column.ctypes.data for column in columns]
         calls = calls_in_a_run(count)
         script = OCTAVE_TIMING.format(prefix=prefix.resolve(), folder=folder, count=count, calls=calls, seconds=SECONDS)
-        times = []
-        for _ in range(rounds):
-            native = output_of(build / "tests/time_library", folder / "rows.npz", count, SECONDS).split()
-            python = best_us(partial(model.predict, *columns), calls)
-            times.append([*map(float, native), python, float(output_of("octave-cli", "--norc", "--eval", script))])
+        times = [
+            [
+                *map(float, output_of(build / "tests/time_library", folder / "rows.npz", count, SECONDS).split()),
+                best_us(partial(model.predict, *columns), calls),
+                float(output_of("octave-cli", "--norc", "--eval", script)),
+                best_us(partial(one_thread.predict, *columns), calls),
+                best_us(partial(in_plain_c, *addresses, count, points, losses.ctypes.data), calls),
+            ]
+            for _ in range(rounds)
+        ]
         cxx, *others = np.min(times, axis=0)
-        print(
-            f"| {count:,} | {cxx:,.1f} | " + " | ".join(f"{time / cxx - 1:+.0%}" for time in others) + " |", flush=True
-        )
+        cells = [f"{count:,}", f"{points:,}", f"{cxx:,.1f}", *(f"{time / cxx:.2f}" for time in others)]
+        print("| " + " | ".join(cells) + " |", flush=True)
 
 
 def compare_with_hub(hub_python: Path, folder: Path) -> None:
@@ -94,11 +120,11 @@ def main() -> None:
     parser.add_argument("prefix", type=Path, help="where `cmake --install` put the build")
     parser.add_argument("--build", type=Path, default=Path("build"))
     parser.add_argument("--hub-python", type=Path, help="a Python that has mag-net-hub, which needs an older NumPy")
-    parser.add_argument("--rows", type=int, nargs="*", default=[1, 1000, 10**6])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--sizes", nargs="*", default=SIZES, metavar="ROWSxPOINTS")
+    parser.add_argument("--rounds", type=int, default=2)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        compare_interfaces(args.build, args.prefix, Path(folder), args.rows, args.rounds)
+        compare_interfaces(args.build, args.prefix, Path(folder), args.sizes, args.rounds)
         if args.hub_python:
             compare_with_hub(args.hub_python, Path(folder))
     time_the_rest()
