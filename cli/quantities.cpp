@@ -104,7 +104,7 @@ std::vector<double> parse_quantities(const std::string& option, const std::strin
 std::pair<Quantity, std::string> parse_assignment(const std::string& option, const std::string& text) {
   const size_t equals = text.find('=');
   std::vector<std::string_view> keys;
-  for (int index = 0; index < quantity_count; ++index) {
+  for (int index = 0; index < kQuantityCount; ++index) {
     const auto quantity = static_cast<Quantity>(index);
     keys.push_back(key_of(quantity));
     if (equals == std::string::npos || lower_case(trim(text.substr(0, equals))) != keys.back()) continue;

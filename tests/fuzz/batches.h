@@ -26,7 +26,7 @@ inline ReadOptions take_options(std::string_view& bytes) {
 
 inline const BatchSink require_sound = [](const Dataset& batch) {
   const Rows& rows = batch.rows;
-  require(rows.points >= min_points && std::ssize(rows.b_t) == rows.size() * rows.points);
+  require(rows.points >= kMinPoints && std::ssize(rows.b_t) == rows.size() * rows.points);
   require(std::ssize(rows.temp_c) == rows.size() && std::ssize(batch.material_of_row) == rows.size());
   require(!rows.has_h() || rows.h_a_m.size() == rows.b_t.size());
   require(!rows.has_loss() || std::ssize(rows.loss_w_m3) == rows.size());

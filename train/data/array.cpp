@@ -26,8 +26,8 @@ Array column_major_array(std::vector<int64_t> shape, std::function<double(int64_
 std::vector<int64_t> matrix_shape(const std::filesystem::path& path, std::string_view name, int rank, uint64_t rows,
                                   uint64_t columns) {
   if (rank > 2) throw array_error(path, name, fmt::format("has {} dimensions; at most two are expected", rank));
-  if (std::max(rows, columns) > max_samples || rows * columns > max_samples) {
-    throw array_error(path, name, fmt::format("has more values than the limit of {}", max_samples));
+  if (std::max(rows, columns) > kMaxSamples || rows * columns > kMaxSamples) {
+    throw array_error(path, name, fmt::format("has more values than the limit of {}", kMaxSamples));
   }
   return {static_cast<int64_t>(rows), static_cast<int64_t>(columns)};
 }

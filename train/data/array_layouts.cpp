@@ -113,8 +113,8 @@ std::vector<ArrayColumn> open_columns(const ArrayFile& file, const Roles& roles,
   }
   const std::string fault = roles.contains(time) || leader == voltage ? "" : fault_in_width(leader, leading->width());
   if (!fault.empty()) throw leading->error(fault);
-  if (leading->width() > max_capture_samples)
-    throw leading->error(fmt::format("has more samples than the limit of {}", max_capture_samples));
+  if (leading->width() > kMaxCaptureSamples)
+    throw leading->error(fmt::format("has more samples than the limit of {}", kMaxCaptureSamples));
   for (const ArrayColumn& column : columns) column.require_fit(*leading);
   return columns;
 }

@@ -17,8 +17,8 @@ namespace {
 
 using enum Quantity;
 
-constexpr int64_t most_batch_rows = 2048, most_batch_samples = 1 << 20;
-constexpr int64_t shape_points = 1000;  // duties in thousandths put the corners on samples
+constexpr int64_t kMostBatchRows = 2048, kMostBatchSamples = 1 << 20;
+constexpr int64_t kShapePoints = 1000;  // duties in thousandths put the corners on samples
 
 std::string option_for(Quantity quantity) {
   if (quantity == sampling_time) return "--sample-interval";
@@ -28,7 +28,7 @@ std::string option_for(Quantity quantity) {
 // Rows that are constant or not finite show nothing either way.
 bool repeats_every_endpoint(const Rows& rows) {
   bool is_shown = false;
-  for (int64_t row = 0; row < rows.size() && rows.points > min_points; ++row) {
+  for (int64_t row = 0; row < rows.size() && rows.points > kMinPoints; ++row) {
     const std::span<const float> b = rows.b(row);
     if (!std::all_of(b.begin(), b.end(), [](float value) { return std::isfinite(value); }) || peak_amplitude(b) == 0)
       continue;
@@ -93,9 +93,9 @@ void Batcher::require_complete() {
 
 std::vector<float> Batcher::draw_shape(RawRow& row) const {
   try {
-    if (row[duty_p] == -1) return sine(shape_points, row[b_peak]);
-    if (!has(duty_n)) return triangle(shape_points, row[b_peak], row[duty_p]);
-    return trapezoid(shape_points, row[b_peak], row[duty_p], row[duty_n]);
+    if (row[duty_p] == -1) return sine(kShapePoints, row[b_peak]);
+    if (!has(duty_n)) return triangle(kShapePoints, row[b_peak], row[duty_p]);
+    return trapezoid(kShapePoints, row[b_peak], row[duty_p], row[duty_n]);
   } catch (const std::invalid_argument& error) {
     throw file_error(blank_.origin.source, fmt::format("row {}: {}", rows_ + 1, error.what()));
   }
@@ -146,7 +146,7 @@ void Batcher::add(RawRow& row) {
     throw file_error(blank_.origin.source,
                      fmt::format("H has {} points in a row, but B has {}", row.h_a_m.size(), points));
   }
-  const int64_t capacity = std::min(most_batch_rows, most_batch_samples / points);
+  const int64_t capacity = std::min(kMostBatchRows, kMostBatchSamples / points);
   if (rows.size() == capacity) {
     pass_on(false);
     rows.b_t.reserve(capacity * points);

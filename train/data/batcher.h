@@ -23,7 +23,7 @@ struct ReadJob {
 // A row as its file gives it, checked and in SI units.
 struct RawRow {
   std::vector<float> b_t, h_a_m;
-  std::array<double, quantity_count> values{};
+  std::array<double, kQuantityCount> values{};
   std::string material;
   double start_s = 0;  // of a capture's cycle
 

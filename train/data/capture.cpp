@@ -17,7 +17,7 @@ namespace {
 
 using enum Quantity;
 
-constexpr int64_t cycle_points = 1024;
+constexpr int64_t kCyclePoints = 1024;
 
 Record record_of(Signals& signals, const CaptureOptions& options) {
   Record record{std::move(signals.time_s), std::move(signals.flux), std::move(signals.field), options.deskew_s};
@@ -119,8 +119,8 @@ void read_capture(Signals signals, const ReadJob& job) {
 
   // For B itself, a finer grid than the record's would draw its noise out into what looks like minor loops.
   RawRow row;
-  row.b_t.resize(signals.flux_from == voltage ? cycle_points
-                                              : std::llround(std::clamp<double>(samples, min_points, cycle_points)));
+  row.b_t.resize(signals.flux_from == voltage ? kCyclePoints
+                                              : std::llround(std::clamp<double>(samples, kMinPoints, kCyclePoints)));
   row.h_a_m.resize(signals.field_from ? row.b_t.size() : 0);
   CaptureInfo info{is_split, found.cycles[0].repeats};
   const double level_t = sample_cycle(record, found.cycles[0], row.b_t, row.h_a_m);

@@ -102,8 +102,8 @@ class CaptureColumns {
       return table.value(column_.at(quantity), quantity, conversion_.at(quantity));
     };
     const int64_t count = std::ssize(signals.time_s);
-    if (count == max_capture_samples)
-      throw table.row_error(fmt::format("a capture has at most {} samples", max_capture_samples));
+    if (count == kMaxCaptureSamples)
+      throw table.row_error(fmt::format("a capture has at most {} samples", kMaxCaptureSamples));
     const double now = has(time) ? read(time) : count * *options_.value_of(sampling_time);
     if (count > 0 && now < signals.time_s.back()) {
       throw table.row_error(fmt::format("time goes back, from {} s to {} s", signals.time_s.back(), now));
@@ -160,7 +160,7 @@ bool starts_with_a_clock(const Table& table) {
   const size_t first = first_numeric(table.heading());
   const auto time_in = [first](const HeldRow& row) { return first < row.cells.size() ? row.cells[first].number : NAN; };
   const auto falls = [&](const HeldRow& row, const HeldRow& next) { return !(time_in(next) >= time_in(row)); };
-  return std::ssize(table.sample()) >= min_points &&
+  return std::ssize(table.sample()) >= kMinPoints &&
          std::adjacent_find(table.sample().begin(), table.sample().end(), falls) == table.sample().end();
 }
 
@@ -175,8 +175,8 @@ bool is_capture(const Table& table) {
     return meaning && (meaning->point > 3 || meaning->quantity == duty_p);
   };
   if (heading.numbers_columns || std::any_of(heading.names.begin(), heading.names.end(), holds_periods)) return false;
-  if (options.describes_a_capture() || (options.value_of(sampling_time) && numeric < min_points)) return true;
-  if (!heading.has_names()) return numeric >= 2 && numeric < min_points && starts_with_a_clock(table);
+  if (options.describes_a_capture() || (options.value_of(sampling_time) && numeric < kMinPoints)) return true;
+  if (!heading.has_names()) return numeric >= 2 && numeric < kMinPoints && starts_with_a_clock(table);
   return named_time_column(heading) && !column_named_for(heading, frequency) &&
          (!options.columns.contains(flux_density) || options.columns.at(flux_density).find(':') == std::string::npos);
 }

@@ -19,7 +19,7 @@ void remove_grouping(std::string& number, char decimal_mark) {
       end -= 3 + separator.size();
       plain.erase(end, separator.size());
     }
-    const size_t first = plain.find_first_of(digits);
+    const size_t first = plain.find_first_of(kDigits);
     if (first < end && end - first <= 3 && plain[first] != '0') number = plain;
   }
 }
@@ -27,12 +27,12 @@ void remove_grouping(std::string& number, char decimal_mark) {
 }  // namespace
 
 Cell parse_cell(std::string_view text, char decimal_mark) {
-  constexpr size_t longest_number = 400;  // the widest double, written out
-  constexpr std::string_view typeset_minus = "−";
+  constexpr size_t kLongestNumber = 400;  // the widest double, written out
+  constexpr std::string_view kTypesetMinus = "−";
   Cell cell{text};
-  if (text.empty() || text.size() > longest_number) return cell;
+  if (text.empty() || text.size() > kLongestNumber) return cell;
   std::string plain(text.starts_with('+') && !text.starts_with("+-") ? text.substr(1) : text);
-  if (plain.starts_with(typeset_minus)) plain.replace(0, typeset_minus.size(), "-");
+  if (plain.starts_with(kTypesetMinus)) plain.replace(0, kTypesetMinus.size(), "-");
   if (decimal_mark != 0) remove_grouping(plain, decimal_mark);
   const size_t comma = plain.find(',');
   if (decimal_mark == 0) cell.mark = comma != std::string::npos && comma > 0 && comma + 1 < plain.size() ? ',' : '.';

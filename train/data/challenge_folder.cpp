@@ -22,7 +22,7 @@ struct FileName {
   std::string_view accepted;  // in lower case, without unit and extension
 };
 
-constexpr FileName file_names[] = {{Quantity::flux_density, "B_Field.csv", "b_field b_waveform b_cycle"},
+constexpr FileName kFileNames[] = {{Quantity::flux_density, "B_Field.csv", "b_field b_waveform b_cycle"},
                                    {Quantity::field_strength, "H_Field.csv", "h_field h_waveform h_cycle"},
                                    {Quantity::frequency, "Frequency.csv", "frequency"},
                                    {Quantity::temperature, "Temperature.csv", "temperature"},
@@ -123,7 +123,7 @@ void require_same_rows(std::deque<QuantityFile>& files) {
 std::optional<Quantity> quantity_in_file(const fs::path& file) {
   const std::string stem = lower_case(file.stem().string());
   const std::string_view bare = trim(std::string_view(stem).substr(0, stem.find_first_of("[(")));
-  for (const FileName& name : file_names) {
+  for (const FileName& name : kFileNames) {
     if (is_one_of(bare, name.accepted) && extension_of(file) == extension_of(name.written)) return name.quantity;
   }
   return std::nullopt;
@@ -131,7 +131,7 @@ std::optional<Quantity> quantity_in_file(const fs::path& file) {
 
 std::string_view challenge_file_name(Quantity quantity) {
   const auto has_it = [quantity](const FileName& name) { return name.quantity == quantity; };
-  return std::find_if(std::begin(file_names), std::end(file_names), has_it)->written;
+  return std::find_if(std::begin(kFileNames), std::end(kFileNames), has_it)->written;
 }
 
 bool is_challenge_folder(const FileSet& files) {
@@ -154,7 +154,7 @@ void read_challenge_folder(const FileSet& files, const ReadJob& job) {
     }
     batcher.declare(quantity, excerpt(files.names[index]), materials ? Conversion() : columns.back().conversion());
   }
-  if (std::find(files.names.begin(), files.names.end(), synthetic_file) != files.names.end()) batcher.label_synthetic();
+  if (std::find(files.names.begin(), files.names.end(), kSyntheticFile) != files.names.end()) batcher.label_synthetic();
   batcher.require_complete();
 
   for (RawRow row; read_row(columns, row); batcher.add(row)) {

@@ -12,7 +12,7 @@
 
 namespace fluxgrad {
 
-inline constexpr std::string_view synthetic_file = "SYNTHETIC.txt";
+inline constexpr std::string_view kSyntheticFile = "SYNTHETIC.txt";
 
 // What a file of this name holds in such a folder, if anything.
 std::optional<Quantity> quantity_in_file(const std::filesystem::path& file);

@@ -41,7 +41,7 @@ void write_files(const fs::path& folder, const Dataset& dataset) {
                           fmt::format("{}\n", fmt::join(names, "\n")));
   }
   if (dataset.synthetic) {
-    write_file_atomically(folder / synthetic_file,
+    write_file_atomically(folder / kSyntheticFile,
                           "This data set is synthetic: computed from a model, not measured.\n");
   }
 }
@@ -60,9 +60,9 @@ std::vector<fs::path> data_files(const fs::path& folder) {
 // B goes first and comes last, so a folder that is cut short here is refused, never read as a mix of two data sets.
 void move_into_place(const fs::path& staging, const fs::path& folder) {
   for (const fs::path& file : data_files(folder)) fs::remove(file);
-  fs::remove(folder / synthetic_file);
+  fs::remove(folder / kSyntheticFile);
   std::vector<fs::path> files = data_files(staging);
-  if (fs::exists(staging / synthetic_file)) files.push_back(staging / synthetic_file);
+  if (fs::exists(staging / kSyntheticFile)) files.push_back(staging / kSyntheticFile);
   std::for_each(files.rbegin(), files.rend(),
                 [&](const fs::path& file) { fs::rename(file, folder / file.filename()); });
   fs::remove(staging);
@@ -74,7 +74,7 @@ void write_challenge_folder(const fs::path& folder, const Dataset& dataset) {
   std::error_code error;
   const bool is_new = fs::create_directory(folder, error);
   if (error) throw file_error(folder, "cannot make this folder: " + error.message());
-  if (!data_files(folder).empty() && !fs::exists(folder / synthetic_file)) {
+  if (!data_files(folder).empty() && !fs::exists(folder / kSyntheticFile)) {
     throw file_error(folder, "holds data that is not labelled synthetic, and so is not overwritten");
   }
   const fs::path staging = folder / ".fluxgrad.partial";

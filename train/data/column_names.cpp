@@ -14,12 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t longest_name = 256;
+constexpr size_t kLongestName = 256;
 
 // Removes the first run of digits.
 std::optional<int64_t> take_number(std::string& text) {
-  const size_t start = std::min(text.find_first_of(digits), text.size());
-  const size_t size = std::min(text.find_first_not_of(digits, start), text.size()) - start;
+  const size_t start = std::min(text.find_first_of(kDigits), text.size());
+  const size_t size = std::min(text.find_first_not_of(kDigits, start), text.size()) - start;
   const std::optional<int64_t> number = parse_count(std::string_view(text).substr(start, size));
   text.erase(start, size);
   return number;
@@ -116,15 +116,15 @@ void put_in_order(const fs::path& path, std::span<const std::string> names,
 }  // namespace
 
 std::optional<Meaning> meaning_of(std::string_view name) {
-  if (name.size() > longest_name) return std::nullopt;
+  if (name.size() > kLongestName) return std::nullopt;
   const size_t open = std::min(name.find_first_of("[("), name.size());
   const std::string outside = squeeze(name.substr(0, open));
   std::string inside = squeeze(name.substr(open)), without_number = outside;
   std::optional<int64_t> point = take_number(without_number);
-  if (!point && inside.find_first_of(digits) == 0) point = take_number(inside);
+  if (!point && inside.find_first_of(kDigits) == 0) point = take_number(inside);
 
   std::optional<Meaning> found;
-  for (int index = 0; index < quantity_count; ++index) {
+  for (int index = 0; index < kQuantityCount; ++index) {
     const auto quantity = static_cast<Quantity>(index);
     const Vocabulary& vocabulary = vocabulary_of(quantity);
     const bool is_numbered = is_waveform(quantity) && is_name_and_unit(vocabulary, without_number);
@@ -182,12 +182,12 @@ std::string shown_name(std::span<const std::string> names, size_t column) {
 }
 
 std::string shown_names(std::span<const std::string> names, std::span<const size_t> columns) {
-  constexpr size_t most = 8;
+  constexpr size_t kMost = 8;
   std::string text;
-  for (const size_t column : columns.first(std::min(most, columns.size()))) {
+  for (const size_t column : columns.first(std::min(kMost, columns.size()))) {
     text += (text.empty() ? "" : ", ") + shown_name(names, column);
   }
-  return columns.size() > most ? fmt::format("{} and {} more", text, columns.size() - most) : text;
+  return columns.size() > kMost ? fmt::format("{} and {} more", text, columns.size() - kMost) : text;
 }
 
 }  // namespace fluxgrad

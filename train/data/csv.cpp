@@ -19,9 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // Of equals the first is taken: a comma may be a decimal mark, and a space mere padding.
-constexpr std::string_view delimiters = ";|\t, ";
+constexpr std::string_view kDelimiters = ";|\t, ";
 
-bool is_delimiter(char byte) { return std::find(delimiters.begin(), delimiters.end(), byte) != delimiters.end(); }
+bool is_delimiter(char byte) { return std::find(kDelimiters.begin(), kDelimiters.end(), byte) != kDelimiters.end(); }
 
 class LineSplitter {
  public:
@@ -36,7 +36,7 @@ class LineSplitter {
     count_ = 0;
     if (!unquoted_.empty()) unquoted_.clear();
     while (!line.empty() && is_delimiter(line.back())) line.remove_suffix(1);
-    while (!line.empty() && count_ <= max_columns) {
+    while (!line.empty() && count_ <= kMaxColumns) {
       while (line[0] == ' ') line.remove_prefix(1);
       if (count_ == cells_.size()) cells_.emplace_back();
       Cell& cell = cells_[count_++];
@@ -65,8 +65,8 @@ class LineSplitter {
 
   // LTspice does not quote the comma in "V(a,b)".
   static size_t closing_bracket(std::string_view line) {
-    constexpr size_t longest_name = 128;
-    const size_t bracket = line.size() > 1 && line[1] == '(' ? line.substr(0, longest_name).find(')') : 0;
+    constexpr size_t kLongestName = 128;
+    const size_t bracket = line.size() > 1 && line[1] == '(' ? line.substr(0, kLongestName).find(')') : 0;
     return bracket == std::string_view::npos ? 0 : bracket;
   }
 
@@ -96,9 +96,9 @@ class LineSplitter {
 };
 
 char find_delimiter(std::span<const std::string_view> lines, char decimal_mark, bool expects_one_column) {
-  char best = delimiters[0];
+  char best = kDelimiters[0];
   std::pair<int64_t, int64_t> best_score = {0, 0};
-  for (const char delimiter : delimiters) {
+  for (const char delimiter : kDelimiters) {
     if (delimiter == decimal_mark || (delimiter == ' ' && expects_one_column)) continue;
     LineSplitter splitter(delimiter, decimal_mark);
     int64_t numbers = 0, cells = 0;
@@ -134,8 +134,8 @@ class CsvGrid : public Grid {
       if (line->size() > 2 && line->starts_with("# ") && is_lower_case_letter((*line)[2] | 0x20))
         line->remove_prefix(2);
       if (!splitter_.split(*line)) split_joined(std::string(*line));
-      if (std::ssize(splitter_.cells()) > max_columns)
-        throw error(fmt::format("has more columns than the limit of {}", max_columns));
+      if (std::ssize(splitter_.cells()) > kMaxColumns)
+        throw error(fmt::format("has more columns than the limit of {}", kMaxColumns));
       if (!splitter_.cells().empty()) return splitter_.cells();
     }
     return {};
@@ -147,19 +147,19 @@ class CsvGrid : public Grid {
  private:
   // Returns the last few lines with a digit, which are below any preamble.
   std::vector<std::string_view> read_ahead() {
-    constexpr size_t most_lines = 128, enough_bytes = 1 << 16, sampled_lines = 4;
+    constexpr size_t kMostLines = 128, kEnoughBytes = 1 << 16, kSampledLines = 4;
     std::vector<std::string_view> sample;
-    for (size_t bytes = 0; ahead_.size() < most_lines && (bytes < enough_bytes || ahead_.size() < sampled_lines);) {
+    for (size_t bytes = 0; ahead_.size() < kMostLines && (bytes < kEnoughBytes || ahead_.size() < kSampledLines);) {
       const std::optional<std::string_view> line = lines_.next();
       if (!line) break;
       if (line->find('\0') != std::string_view::npos) {
         throw file_error(path_, "is not UTF-8 text: if it is text, name its --encoding, such as UTF-16");
       }
-      if (line->find_first_not_of(delimiters) == std::string_view::npos) continue;
+      if (line->find_first_not_of(kDelimiters) == std::string_view::npos) continue;
       bytes += line->size();
       const std::string& kept = ahead_.emplace_back(lines_.line_number(), *line).second;
-      if (kept.find_first_of(digits) != std::string::npos) sample.emplace_back(kept);
-      if (sample.size() > sampled_lines) sample.erase(sample.begin());
+      if (kept.find_first_of(kDigits) != std::string::npos) sample.emplace_back(kept);
+      if (sample.size() > kSampledLines) sample.erase(sample.begin());
     }
     return sample;
   }
@@ -177,8 +177,8 @@ class CsvGrid : public Grid {
 
   // A quoted cell may hold line breaks.
   void split_joined(std::string text) {
-    constexpr int most_lines = 64;
-    for (int lines = 1; lines < most_lines && text.size() <= LineReader::max_line_bytes; ++lines) {
+    constexpr int kMostLines = 64;
+    for (int lines = 1; lines < kMostLines && text.size() <= LineReader::kMaxLineBytes; ++lines) {
       const std::optional<std::string_view> line = next_line();
       if (!line) break;
       text.append(" ").append(*line);

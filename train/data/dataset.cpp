@@ -18,7 +18,7 @@ template <class T>
 void require_readable(const fs::path& path, Quantity quantity, const std::vector<T>& values, const Rows& rows) {
   const int64_t columns = is_waveform(quantity) ? rows.points : 1;
   std::string fault = rows.size() == 0 ? "has no rows" : fault_in_width(quantity, columns);
-  if (std::ssize(values) > max_samples) fault = fmt::format("has more values than the limit of {}", max_samples);
+  if (std::ssize(values) > kMaxSamples) fault = fmt::format("has more values than the limit of {}", kMaxSamples);
   if (fault.empty() && std::ssize(values) != rows.size() * columns) fault = "does not cover every row";
   if (!fault.empty()) throw file_error(path, fmt::format("cannot write: {} {}", name_of(quantity), fault));
   for (int64_t i = 0; i < std::ssize(values); ++i) {

@@ -16,12 +16,12 @@ ByteSource as_utf8(const std::filesystem::path& path, ByteSource source, const s
   if (reinterpret_cast<intptr_t>(opened) == -1) throw file_error(path, "there is no encoding " + excerpt(encoding));
   const std::shared_ptr<void> converter(opened, iconv_close);
   return [=, raw = std::string(), text = std::string()](std::span<char> buffer) mutable {
-    constexpr size_t block_bytes = 1 << 14, most_growth = 4;
+    constexpr size_t kBlockBytes = 1 << 14, kMostGrowth = 4;
     for (bool has_more = true; has_more && text.size() < buffer.size();) {
-      const std::string block = read_up_to(source, block_bytes);
+      const std::string block = read_up_to(source, kBlockBytes);
       has_more = !block.empty();
       raw += block;
-      std::string converted(raw.size() * most_growth, 0);
+      std::string converted(raw.size() * kMostGrowth, 0);
       char *from = raw.data(), *to = converted.data();
       size_t left = raw.size(), room = converted.size();
       const bool stopped = iconv(converter.get(), &from, &left, &to, &room) == static_cast<size_t>(-1);

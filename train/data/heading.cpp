@@ -39,7 +39,7 @@ bool numbers_its_columns(Row row) {
   for (const Cell& cell : row) {
     if (cell.is_number) numbers.push_back(parse_count(cell.text).value_or(-1));
   }
-  if (std::ssize(numbers) < min_points - 1) return false;
+  if (std::ssize(numbers) < kMinPoints - 1) return false;
   if (numbers.front() > numbers.back()) std::reverse(numbers.begin(), numbers.end());
   const auto is_gap = [](int64_t number, int64_t next) { return next - 1 != number; };
   return numbers[0] >= 0 && numbers[0] <= 1 &&
@@ -62,7 +62,7 @@ size_t count_names(Row row, const std::vector<bool>& columns, const ReadOptions&
 bool holds_only_units(Row row) {
   return std::all_of(row.begin(), row.end(), [](const Cell& cell) {
     const std::string spelling = squeeze(cell.text);
-    for (int quantity = 0; quantity < quantity_count; ++quantity) {
+    for (int quantity = 0; quantity < kQuantityCount; ++quantity) {
       if (vocabulary_of(static_cast<Quantity>(quantity)).find_unit(spelling) != nullptr) return true;
     }
     return spelling.empty();

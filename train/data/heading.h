@@ -9,7 +9,7 @@
 
 namespace fluxgrad {
 
-inline constexpr size_t max_preamble_rows = 64;
+inline constexpr size_t kMaxPreambleRows = 64;
 
 // A row that outlives its grid's buffer. Not for copying: the cells point into `texts`.
 struct HeldRow {

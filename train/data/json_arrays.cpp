@@ -19,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t max_nesting = 32;
+constexpr size_t kMaxNesting = 32;
 
 // The parser keeps all that it reads between two values, so that much is bounded as a line is.
 class SourceBuffer : public std::streambuf {
@@ -30,9 +30,9 @@ class SourceBuffer : public std::streambuf {
 
  private:
   int_type underflow() override {
-    if (bytes_since_value_ > LineReader::max_line_bytes) {
+    if (bytes_since_value_ > LineReader::kMaxLineBytes) {
       throw file_error(
-          path_, fmt::format("has a value or a gap longer than the limit of {} MiB", LineReader::max_line_bytes >> 20));
+          path_, fmt::format("has a value or a gap longer than the limit of {} MiB", LineReader::kMaxLineBytes >> 20));
     }
     const size_t size = source_(block_);
     bytes_since_value_ += size;
@@ -156,14 +156,14 @@ class Gatherer {
   bool is_in_array() const { return current_ != nullptr && open_.back().place != Place::elsewhere; }
 
   bool enter(Place place) {
-    if (open_.size() == max_nesting)
-      throw file_error(path_, fmt::format("is nested deeper than the limit of {}", max_nesting));
+    if (open_.size() == kMaxNesting)
+      throw file_error(path_, fmt::format("is nested deeper than the limit of {}", kMaxNesting));
     open_.push_back({place});
     return true;
   }
 
   Gathered* array_named(const std::string& name) {
-    constexpr size_t most_arrays = 256;
+    constexpr size_t kMostArrays = 256;
     const auto known =
         std::find_if(arrays_.begin(), arrays_.end(), [&](const Gathered& one) { return one.name == name; });
     if (known != arrays_.end()) return &*known;
@@ -171,20 +171,20 @@ class Gatherer {
     const std::optional<Meaning> meaning = meaning_of(name);
     const bool is_wanted = (meaning && !meaning->point && options_.needs(meaning->quantity)) || name == "synthetic" ||
                            std::any_of(options_.columns.begin(), options_.columns.end(), is_chosen);
-    if (is_wanted && arrays_.size() == most_arrays)
-      throw file_error(path_, fmt::format("has more arrays than the limit of {}", most_arrays));
+    if (is_wanted && arrays_.size() == kMostArrays)
+      throw file_error(path_, fmt::format("has more arrays than the limit of {}", kMostArrays));
     return is_wanted ? &arrays_.emplace_back(Gathered{name}) : nullptr;
   }
 
   bool takes_value() {
     buffer_.note_value();
     if (open_.empty() || !is_in_array()) return false;
-    if (open_.back().place == Place::list && ++open_.back().values > max_capture_samples) {
+    if (open_.back().place == Place::list && ++open_.back().values > kMaxCaptureSamples) {
       throw array_error(path_, current_->name,
-                        fmt::format("has a list longer than the limit of {}", max_capture_samples));
+                        fmt::format("has a list longer than the limit of {}", kMaxCaptureSamples));
     }
-    if (++values_ > max_samples)
-      throw file_error(path_, fmt::format("has more values than the limit of {}", max_samples));
+    if (++values_ > kMaxSamples)
+      throw file_error(path_, fmt::format("has more values than the limit of {}", kMaxSamples));
     return true;
   }
 

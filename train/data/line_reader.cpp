@@ -12,9 +12,9 @@ namespace {
 
 // Searching for one byte is vectorised. Short pieces keep a file that lacks one of the two from being searched far.
 size_t bytes_before_line_end(std::string_view text) {
-  constexpr size_t piece_bytes = 512;
-  for (size_t start = 0; start < text.size(); start += piece_bytes) {
-    const std::string_view piece = text.substr(start, piece_bytes);
+  constexpr size_t kPieceBytes = 512;
+  for (size_t start = 0; start < text.size(); start += kPieceBytes) {
+    const std::string_view piece = text.substr(start, kPieceBytes);
     const size_t feed = piece.find('\n');
     const size_t end = std::min(feed, piece.substr(0, feed).find('\r'));
     if (end != std::string_view::npos) return start + end;
@@ -26,15 +26,15 @@ size_t bytes_before_line_end(std::string_view text) {
 
 LineReader::LineReader(std::filesystem::path path, ByteSource source)
     : path_(std::move(path)), source_(std::move(source)) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (refill() && buffer_.starts_with(byte_order_mark)) start_ = byte_order_mark.size();
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (refill() && buffer_.starts_with(kByteOrderMark)) start_ = kByteOrderMark.size();
 }
 
 bool LineReader::refill() {
-  constexpr size_t block_bytes = 1 << 16;
+  constexpr size_t kBlockBytes = 1 << 16;
   buffer_.erase(0, std::exchange(start_, 0));
   const size_t kept = buffer_.size();
-  buffer_.resize(kept + block_bytes);
+  buffer_.resize(kept + kBlockBytes);
   buffer_.resize(kept + source_(std::span(buffer_).subspan(kept)));
   return buffer_.size() > kept;
 }
@@ -48,9 +48,9 @@ std::optional<std::string_view> LineReader::next() {
   size_t size = 0;
   do {
     size += bytes_before_line_end(std::string_view(buffer_).substr(start_ + size));
-    if (size > max_line_bytes) {
+    if (size > kMaxLineBytes) {
       throw file_error(path_,
-                       fmt::format("line {} is longer than the limit of {} MiB", line_number_, max_line_bytes >> 20));
+                       fmt::format("line {} is longer than the limit of {} MiB", line_number_, kMaxLineBytes >> 20));
     }
   } while (start_ + size == buffer_.size() && refill());
 

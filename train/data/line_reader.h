@@ -13,7 +13,7 @@ namespace fluxgrad {
 // Streams lines that end in LF, CRLF or CR, without those endings or a UTF-8 byte-order mark.
 class LineReader {
  public:
-  static constexpr size_t max_line_bytes = 4 << 20;
+  static constexpr size_t kMaxLineBytes = 4 << 20;
 
   LineReader(std::filesystem::path path, ByteSource source);
 

@@ -10,11 +10,11 @@
 namespace fluxgrad {
 namespace {
 
-constexpr size_t max_name_bytes = 255;
+constexpr size_t kMaxNameBytes = 255;
 
 std::string fault_in_name(std::string_view name) {
   if (name.empty()) return "is empty";
-  if (name.size() > max_name_bytes) return fmt::format("is longer than the limit of {} bytes", max_name_bytes);
+  if (name.size() > kMaxNameBytes) return fmt::format("is longer than the limit of {} bytes", kMaxNameBytes);
   if (std::any_of(name.begin(), name.end(), [](unsigned char byte) { return byte < ' '; })) {
     return "holds a control character";
   }

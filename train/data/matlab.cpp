@@ -74,10 +74,10 @@ std::function<double(int64_t)> reader_of(const std::shared_ptr<matvar_t>& variab
 
 // matio reads zeros past the end of a version 5 file, so the sizes of its variables are added up here.
 bool is_cut_off(const fs::path& path) {
-  constexpr uint64_t header_bytes = 128;
+  constexpr uint64_t kHeaderBytes = 128;
   std::ifstream file(path, std::ios::binary);
-  const bool is_little_endian = file.seekg(header_bytes - 2).get() == 'I';
-  uint64_t end = header_bytes;
+  const bool is_little_endian = file.seekg(kHeaderBytes - 2).get() == 'I';
+  uint64_t end = kHeaderBytes;
   for (uint32_t tag[2]; file.seekg(end).read(reinterpret_cast<char*>(tag), sizeof(tag));) {
     end += sizeof(tag) + (is_little_endian ? tag[1] : __builtin_bswap32(tag[1]));
   }

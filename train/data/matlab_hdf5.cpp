@@ -17,9 +17,9 @@ using Handle = std::shared_ptr<const hid_t>;
 class Hdf5File {
  public:
   explicit Hdf5File(fs::path path) : path_(std::move(path)) {
-    constexpr unsigned read_only = 0;  // its macro would need HDF5 linked
+    constexpr unsigned kReadOnly = 0;  // its macro would need HDF5 linked
     FLUXGRAD_MATIO(H5Eset_auto2)(H5E_DEFAULT, nullptr, nullptr);
-    add_members(hold(FLUXGRAD_MATIO(H5Fopen)(path_.c_str(), read_only, H5P_DEFAULT)), /*with_structs=*/true);
+    add_members(hold(FLUXGRAD_MATIO(H5Fopen)(path_.c_str(), kReadOnly, H5P_DEFAULT)), /*with_structs=*/true);
   }
 
   const std::vector<std::string>& names() const { return names_; }

@@ -20,9 +20,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view magic = "\x93NUMPY";
-constexpr size_t max_header_bytes = 1 << 16, least_block_bytes = 1 << 16;
-constexpr int64_t max_text_length = 1024;
+constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr size_t kMaxHeaderBytes = 1 << 16, kLeastBlockBytes = 1 << 16;
+constexpr int64_t kMaxTextLength = 1024;
 
 template <class Stored>
 void load(const char* bytes, std::span<double> numbers) {
@@ -83,12 +83,12 @@ class NpyArray {
 
 NpyArray::NpyArray(fs::path path, std::string_view name, ByteSource source)
     : path_(std::move(path)), name_(name), source_(std::move(source)) {
-  const std::string start = read_up_to(source_, magic.size() + 2);
-  if (!start.starts_with(magic)) throw error("is not in NumPy's format");
+  const std::string start = read_up_to(source_, kMagic.size() + 2);
+  if (!start.starts_with(kMagic)) throw error("is not in NumPy's format");
   uint32_t header_size = 0;
-  const size_t size_bytes = start[magic.size()] == 1 ? 2 : 4;  // by version
+  const size_t size_bytes = start[kMagic.size()] == 1 ? 2 : 4;  // by version
   read_up_to(source_, size_bytes).copy(reinterpret_cast<char*>(&header_size), size_bytes);
-  if (header_size > max_header_bytes) throw error("has a damaged header");
+  if (header_size > kMaxHeaderBytes) throw error("has a damaged header");
   parse_header(read_up_to(source_, header_size));
 }
 
@@ -110,8 +110,8 @@ void NpyArray::parse_header(std::string_view header) {
   for (const std::string_view word : split_words(shape.substr(0, shape.find(')')), "(, L")) {
     const std::optional<int64_t> extent = parse_count(word);
     if (!extent) throw error("has a damaged header");
-    if (*extent > max_samples || size_ * *extent > max_samples) {
-      throw error(fmt::format("has more values than the limit of {}", max_samples));
+    if (*extent > kMaxSamples || size_ * *extent > kMaxSamples) {
+      throw error(fmt::format("has more values than the limit of {}", kMaxSamples));
     }
     shape_.push_back(*extent);
     size_ *= *extent;
@@ -123,7 +123,7 @@ std::string_view NpyArray::read_items(size_t count, size_t item_bytes, size_t wo
   const size_t size = count * item_bytes;
   if (const size_t held = block_.size() - block_used_; held < size) {
     block_.erase(0, std::exchange(block_used_, 0));
-    block_.resize(std::max(size, least_block_bytes));
+    block_.resize(std::max(size, kLeastBlockBytes));
     block_.resize(held + source_(std::span(block_).subspan(held)));
     if (block_.size() < size) throw error("is cut off");
   }
@@ -143,8 +143,8 @@ void NpyArray::read_numbers(std::span<double> numbers) {
 
 std::string NpyArray::read_text() {
   const int64_t length = parse_count(type_.substr(1)).value_or(0);
-  if (length == 0 || length > max_text_length) {
-    throw error(fmt::format("has type {}, not text of up to {} characters", excerpt(type_), max_text_length));
+  if (length == 0 || length > kMaxTextLength) {
+    throw error(fmt::format("has type {}, not text of up to {} characters", excerpt(type_), kMaxTextLength));
   }
   const size_t word_bytes = type_[0] == 'U' ? sizeof(char32_t) : 1;
   std::string text(read_items(1, length * word_bytes, word_bytes));
@@ -162,10 +162,10 @@ std::string NpyArray::read_text() {
 
 // Memory grows with the values that arrive, not with those that the header claims.
 Array read_transposed(NpyArray& array) {
-  constexpr int64_t block_size = 1 << 13;
+  constexpr int64_t kBlockSize = 1 << 13;
   const auto values = std::make_shared<std::deque<double>>();
   for (std::vector<double> block; std::ssize(*values) < array.size();) {
-    block.resize(std::min(block_size, array.size() - std::ssize(*values)));
+    block.resize(std::min(kBlockSize, array.size() - std::ssize(*values)));
     array.read_numbers(block);
     values->insert(values->end(), block.begin(), block.end());
   }
@@ -182,11 +182,11 @@ Array open_npy(const fs::path& path, std::string_view name, ByteSource source) {
 }
 
 std::string npy_bytes(std::string_view type, const std::vector<int64_t>& shape, std::span<const std::byte> values) {
-  constexpr char header_size = 118;  // starts the values at byte 128
+  constexpr char kHeaderSize = 118;  // starts the values at byte 128
   const std::string header = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", type,
                                          fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
-  std::string bytes = std::string(magic) + std::string{1, 0, header_size, 0};
-  bytes += fmt::format("{:{}}\n", header, header_size - 1);
+  std::string bytes = std::string(kMagic) + std::string{1, 0, kHeaderSize, 0};
+  bytes += fmt::format("{:{}}\n", header, kHeaderSize - 1);
   bytes.append(reinterpret_cast<const char*>(values.data()), values.size());
   return bytes;
 }

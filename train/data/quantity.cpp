@@ -11,31 +11,31 @@
 namespace fluxgrad {
 namespace {
 
-constexpr double absolute_zero_c = -273.15;
+constexpr double kAbsoluteZeroC = -273.15;
 
 struct Naming {
   std::string_view name, key;
 };
 
-constexpr std::array<Naming, quantity_count> namings = {{{"B", "b"},
-                                                         {"H", "h"},
-                                                         {"frequency", "freq"},
-                                                         {"temperature", "temp"},
-                                                         {"loss", "loss"},
-                                                         {"DC bias", "h_dc"},
-                                                         {"sampling time", "dt"},
-                                                         {"peak B", "b_peak"},
-                                                         {"positive duty", "duty_p"},
-                                                         {"negative duty", "duty_n"},
-                                                         {"material", "material"},
-                                                         {"time", "time"},
-                                                         {"voltage", "voltage"},
-                                                         {"current", "current"}}};
+constexpr std::array<Naming, kQuantityCount> kNamings = {{{"B", "b"},
+                                                          {"H", "h"},
+                                                          {"frequency", "freq"},
+                                                          {"temperature", "temp"},
+                                                          {"loss", "loss"},
+                                                          {"DC bias", "h_dc"},
+                                                          {"sampling time", "dt"},
+                                                          {"peak B", "b_peak"},
+                                                          {"positive duty", "duty_p"},
+                                                          {"negative duty", "duty_n"},
+                                                          {"material", "material"},
+                                                          {"time", "time"},
+                                                          {"voltage", "voltage"},
+                                                          {"current", "current"}}};
 
 }  // namespace
 
-std::string_view name_of(Quantity quantity) { return namings[static_cast<size_t>(quantity)].name; }
-std::string_view key_of(Quantity quantity) { return namings[static_cast<size_t>(quantity)].key; }
+std::string_view name_of(Quantity quantity) { return kNamings[static_cast<size_t>(quantity)].name; }
+std::string_view key_of(Quantity quantity) { return kNamings[static_cast<size_t>(quantity)].key; }
 
 std::string_view fault_in_value(Quantity quantity, double value) {
   if (std::isnan(value)) return "is not a number";
@@ -43,15 +43,15 @@ std::string_view fault_in_value(Quantity quantity, double value) {
   if (quantity == Quantity::frequency || quantity == Quantity::loss || quantity == Quantity::sampling_time) {
     return static_cast<float>(value) > 0 ? "" : "is not positive";
   }
-  if (quantity == Quantity::temperature && value < absolute_zero_c) return "is below absolute zero";
+  if (quantity == Quantity::temperature && value < kAbsoluteZeroC) return "is below absolute zero";
   return "";
 }
 
 std::string fault_in_width(Quantity quantity, int64_t columns) {
   if (!is_waveform(quantity) && columns != 1) return fmt::format("has {} values in a row; one is expected", columns);
-  if (is_waveform(quantity) && (columns < min_points || columns > max_points)) {
-    return fmt::format("has {} points in a row; a row is one period of {} to {} points", columns, min_points,
-                       max_points);
+  if (is_waveform(quantity) && (columns < kMinPoints || columns > kMaxPoints)) {
+    return fmt::format("has {} points in a row; a row is one period of {} to {} points", columns, kMinPoints,
+                       kMaxPoints);
   }
   return "";
 }

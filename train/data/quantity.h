@@ -26,13 +26,13 @@ enum class Quantity {
   current
 };
 
-inline constexpr int quantity_count = static_cast<int>(Quantity::current) + 1;
+inline constexpr int kQuantityCount = static_cast<int>(Quantity::current) + 1;
 
-inline constexpr int64_t min_points = 8;
-inline constexpr int64_t max_points = 1 << 16;
-inline constexpr int64_t max_columns = 2 * max_points + 64;
-inline constexpr int64_t max_samples = 1 << 28;  // of an array, and of a data set that is held whole
-inline constexpr int64_t max_capture_samples = 1 << 25;
+inline constexpr int64_t kMinPoints = 8;
+inline constexpr int64_t kMaxPoints = 1 << 16;
+inline constexpr int64_t kMaxColumns = 2 * kMaxPoints + 64;
+inline constexpr int64_t kMaxSamples = 1 << 28;  // of an array, and of a data set that is held whole
+inline constexpr int64_t kMaxCaptureSamples = 1 << 25;
 
 // For messages, as "DC bias".
 std::string_view name_of(Quantity quantity);

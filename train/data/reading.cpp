@@ -25,8 +25,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view data_extensions = ".csv .tsv .txt .dat .json .npz .zip .xlsx .mat";
-constexpr int max_folder_depth = 4;
+constexpr std::string_view kDataExtensions = ".csv .tsv .txt .dat .json .npz .zip .xlsx .mat";
+constexpr int kMaxFolderDepth = 4;
 
 // Reads the first bytes, and leaves them in the source.
 std::string peek(ByteSource& source) {
@@ -106,10 +106,10 @@ bool read_folder(const fs::path& folder, const ReadOptions& options, const Batch
     if (quantity_in_file(name))
       throw file_error(folder, fmt::format("has {} but no file for B, such as B_Field.csv", excerpt(name)));
     if (fs::is_directory(path, missing)) {
-      if (depth == max_folder_depth)
-        throw file_error(path, fmt::format("lies deeper than the limit of {} folders", max_folder_depth));
+      if (depth == kMaxFolderDepth)
+        throw file_error(path, fmt::format("lies deeper than the limit of {} folders", kMaxFolderDepth));
       has_data |= read_folder(path, options, sink, depth + 1);
-    } else if (is_one_of(extension_of(path), data_extensions)) {
+    } else if (is_one_of(extension_of(path), kDataExtensions)) {
       has_data |= read_file_in(folder_name(folder), path, options, sink);
     }
   }
@@ -175,9 +175,9 @@ void read_batches(const fs::path& path, const ReadOptions& options, const BatchS
 }
 
 void join_rows(const fs::path& path, Rows& rows, Rows more) {
-  if ((rows.size() + more.size()) * std::max(rows.points, more.points) > max_samples) {
+  if ((rows.size() + more.size()) * std::max(rows.points, more.points) > kMaxSamples) {
     throw file_error(path,
-                     fmt::format("has more values than the limit of {} for data that is held whole", max_samples));
+                     fmt::format("has more values than the limit of {} for data that is held whole", kMaxSamples));
   }
   if (rows.size() > 0 && rows.points < more.points) rows = refine(rows, more.points);
   if (rows.size() > 0 && more.points < rows.points) more = refine(more, rows.points);
@@ -202,7 +202,7 @@ Dataset read_dataset(const fs::path& path, const ReadOptions& options) {
 
 bool is_read_from(const fs::path& folder, const fs::path& name) {
   return is_challenge_folder(list_folder(folder)) ? quantity_in_file(name).has_value()
-                                                  : is_one_of(extension_of(name), data_extensions);
+                                                  : is_one_of(extension_of(name), kDataExtensions);
 }
 
 }  // namespace fluxgrad

@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t max_sheet_columns = 1 << 14;  // Excel's own
-constexpr size_t max_shared_bytes = 256 << 20;
+constexpr size_t kMaxSheetColumns = 1 << 14;  // Excel's own
+constexpr size_t kMaxSharedBytes = 256 << 20;
 
 // Gathers a value, or the runs of a text without their phonetic guides.
 class TextGatherer {
@@ -32,7 +32,7 @@ class TextGatherer {
   }
   void add(const fs::path& path, std::string_view piece) {
     if (is_open_) text_ += piece;
-    if (text_.size() > LineReader::max_line_bytes) throw file_error(path, "has a text longer than any cell holds");
+    if (text_.size() > LineReader::kMaxLineBytes) throw file_error(path, "has a text longer than any cell holds");
   }
   std::string take() { return std::exchange(text_, {}); }
 
@@ -92,7 +92,7 @@ class SheetGrid : public Grid {
         if (letter >= 'A' && letter <= 'Z') column = column * 26 + letter - 'A' + 1;
       }
       if (column == 0) column = columns_ + 1;
-      if (column <= columns_ || column > max_sheet_columns) throw damaged("a cell is out of order or out of range");
+      if (column <= columns_ || column > kMaxSheetColumns) throw damaged("a cell is out of order or out of range");
       columns_ = column;
       type_ = tag.attribute("t");
       text_.take();
@@ -117,9 +117,9 @@ class SheetGrid : public Grid {
     }
     const std::string& text = cell.shared != nullptr ? *cell.shared : cell.text;
     row_.bytes += text.size();
-    if (row_.bytes > LineReader::max_line_bytes) {
-      throw file_error(path_, fmt::format("line {} is longer than the limit of {} MiB", row_.line,
-                                          LineReader::max_line_bytes >> 20));
+    if (row_.bytes > LineReader::kMaxLineBytes) {
+      throw file_error(
+          path_, fmt::format("line {} is longer than the limit of {} MiB", row_.line, LineReader::kMaxLineBytes >> 20));
     }
     if (!trim(text).empty()) row_.cells.push_back(std::move(cell));
   }
@@ -153,8 +153,8 @@ std::vector<std::string> read_shared_texts(const fs::path& path, ByteSource sour
   xml.on_end = [&](std::string_view tag) {
     text.end(tag);
     if (tag == "si") bytes += sizeof(std::string) + texts.emplace_back(text.take()).size();
-    if (bytes > max_shared_bytes)
-      throw file_error(path, fmt::format("has more text than the limit of {} MiB", max_shared_bytes >> 20));
+    if (bytes > kMaxSharedBytes)
+      throw file_error(path, fmt::format("has more text than the limit of {} MiB", kMaxSharedBytes >> 20));
   };
   while (xml.advance()) continue;
   return texts;

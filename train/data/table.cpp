@@ -10,9 +10,9 @@ namespace {
 
 // Enough that the data outweighs any preamble.
 std::vector<HeldRow> read_head(Grid& grid) {
-  constexpr size_t least_rows = 4, enough_bytes = 1 << 20;
+  constexpr size_t kLeastRows = 4, kEnoughBytes = 1 << 20;
   std::vector<HeldRow> head;
-  for (size_t bytes = 0; head.size() < 2 * max_preamble_rows && (bytes < enough_bytes || head.size() < least_rows);) {
+  for (size_t bytes = 0; head.size() < 2 * kMaxPreambleRows && (bytes < kEnoughBytes || head.size() < kLeastRows);) {
     const std::span<const Cell> row = grid.next_row();
     if (row.empty()) break;
     bytes += head.emplace_back(grid.line_number(), row).texts.size() + row.size_bytes();

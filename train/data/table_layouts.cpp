@@ -88,7 +88,7 @@ void read_period_per_row(Table& table, const Roles& roles, std::string_view form
 void read_period_down_a_column(Table& table, const Roles& roles, std::string_view format, const ReadJob& job) {
   const std::vector<bool>& is_numeric = table.heading().is_numeric;
   if (!job.options.columns.contains(flux_density) &&
-      std::count(is_numeric.begin(), is_numeric.end(), true) >= min_points) {
+      std::count(is_numeric.begin(), is_numeric.end(), true) >= kMinPoints) {
     throw file_error(table.path(),
                      "names only one of its many columns for B; choose with --column b=FIRST:LAST or b=NAME");
   }
@@ -97,9 +97,9 @@ void read_period_down_a_column(Table& table, const Roles& roles, std::string_vie
   RawRow period;
   for (RawRow row; table.next_row();) {
     table.require_no_extra_cells();
-    if (table.rows() > max_points) {
+    if (table.rows() > kMaxPoints) {
       throw table.row_error(fmt::format(
-          "a period has at most {} points; a capture needs a time column or --sample-interval", max_points));
+          "a period has at most {} points; a capture needs a time column or --sample-interval", kMaxPoints));
     }
     for (const Column& column : columns) read_cells(table, column, row);
     if (table.rows() > 1 && (row.values != period.values || row.material != period.material)) {
@@ -111,8 +111,8 @@ void read_period_down_a_column(Table& table, const Roles& roles, std::string_vie
     period.b_t.push_back(row.b_t[0]);
     if (!row.h_a_m.empty()) period.h_a_m.push_back(row.h_a_m[0]);
   }
-  if (table.rows() < min_points) {
-    throw file_error(table.path(), fmt::format("has {} points of B; a period needs {}", table.rows(), min_points));
+  if (table.rows() < kMinPoints) {
+    throw file_error(table.path(), fmt::format("has {} points of B; a period needs {}", table.rows(), kMinPoints));
   }
   batcher.add(period);
   batcher.finish();
@@ -158,9 +158,9 @@ bool looks_like_data(const Table& table) {
     const std::optional<Meaning> meaning = meaning_of(name);
     return meaning && (meaning->quantity == flux_density || meaning->quantity == duty_p);
   };
-  return std::count(heading.is_numeric.begin(), heading.is_numeric.end(), true) >= min_points ||
+  return std::count(heading.is_numeric.begin(), heading.is_numeric.end(), true) >= kMinPoints ||
          std::any_of(heading.names.begin(), heading.names.end(), names_flux) ||
-         (is_capture(table) && std::ssize(table.sample()) >= min_points);
+         (is_capture(table) && std::ssize(table.sample()) >= kMinPoints);
 }
 
 }  // namespace fluxgrad

@@ -9,7 +9,7 @@
 
 namespace fluxgrad {
 
-inline constexpr std::string_view digits = "0123456789";
+inline constexpr std::string_view kDigits = "0123456789";
 
 // These two run for every cell of a table.
 inline bool is_padding(char byte) { return byte == ' ' || byte == '\t'; }

@@ -69,7 +69,7 @@ class LabelReader {
     while (!label.empty() && vocabulary_.find_unit(label) == nullptr) {
       const auto word = std::find_if(vocabulary_.words.begin(), vocabulary_.words.end(),
                                      [&](std::string_view one) { return label.starts_with(one); });
-      const size_t size = word != vocabulary_.words.end() ? word->size() : label.find_first_not_of(digits);
+      const size_t size = word != vocabulary_.words.end() ? word->size() : label.find_first_not_of(kDigits);
       if (size == 0) break;
       label.remove_prefix(std::min(size, label.size()));
     }
@@ -83,7 +83,7 @@ class LabelReader {
     const std::string inside = squeeze(cell.substr(open + 1, cell.find_first_of("])", open) - open - 1));
     if (const Unit* unit = vocabulary_.find_unit(inside)) return unit;
     if (is_all_digits(inside)) return nullptr;
-    const std::string_view rest = inside.find_first_of(digits) == 0 ? inside : after_names(inside);
+    const std::string_view rest = inside.find_first_of(kDigits) == 0 ? inside : after_names(inside);
     if (const Unit* unit = vocabulary_.find_unit(rest)) return unit;
     const bool is_remark = cell[open] == '(' && !after_names(squeeze(cell.substr(0, open))).empty();
     if (!is_remark && !rest.empty()) doubt_unknown_unit(cell);
@@ -121,7 +121,7 @@ class LabelReader {
 
 Conversion stated_conversion(const std::filesystem::path& path, Quantity quantity, std::span<const std::string> labels,
                              const ReadOptions& options) {
-  constexpr size_t longest_label = 256;  // anything longer is prose
+  constexpr size_t kLongestLabel = 256;  // anything longer is prose
   if (vocabulary_of(quantity).units.empty()) return {};
   std::optional<Conversion> stated;
   std::string stated_by;
@@ -136,7 +136,7 @@ Conversion stated_conversion(const std::filesystem::path& path, Quantity quantit
   for (const std::string& label : labels) {
     if (names_a_node(quantity, label)) continue;
     for (const std::string_view cell : split_words(label, ",;\t|")) {
-      const std::optional<Conversion> conversion = reader.conversion_of(trim(cell.substr(0, longest_label)));
+      const std::optional<Conversion> conversion = reader.conversion_of(trim(cell.substr(0, kLongestLabel)));
       if (!conversion) continue;
       if (stated && stated != conversion) {
         throw file_error(path, fmt::format("the units in {} and {} disagree", excerpt(stated_by), excerpt(cell)));

@@ -27,7 +27,7 @@ Vocabulary vocabulary(std::string_view names, std::string_view words, std::vecto
 }
 
 // In the order of Quantity.
-std::array<Vocabulary, quantity_count> all_vocabularies() {
+std::array<Vocabulary, kQuantityCount> all_vocabularies() {
   const std::vector<Unit> flux = {unit("T tesla", 1),       unit("mT millitesla", 1e-3),   unit("uT microtesla", 1e-6),
                                   unit("G gs gauss", 1e-4), unit("kG kgs kilogauss", 0.1), other("wb mwb uwb mv")};
   const std::vector<Unit> field = {unit("A/m am1", 1),
@@ -40,11 +40,11 @@ std::array<Vocabulary, quantity_count> all_vocabularies() {
                                   unit("us usec microseconds", 1e-6), unit("ns nsec nanoseconds", 1e-9),
                                   unit("ps", 1e-12)};
   const std::vector<Unit> share = {unit("fraction", 1), unit("percent pct", 0.01)};
-  constexpr std::string_view field_words = "magnetic field strength waveform cycle bias dc in h t";
+  constexpr std::string_view kFieldWords = "magnetic field strength waveform cycle bias dc in h t";
   return {
       vocabulary("b bt bfield bwaveform bcycle fluxdensity fluxdensityb magneticfluxdensity",
                  "magnetic flux density field waveform cycle in b t", flux),
-      vocabulary("h ht hfield hwaveform hcycle fieldstrength magneticfieldstrength", field_words, field),
+      vocabulary("h ht hfield hwaveform hcycle fieldstrength magneticfieldstrength", kFieldWords, field),
       vocabulary("f fs fsw freq frequency frequencies switchingfrequency",
                  "switching frequencies frequency freq in sw f",
                  {unit("Hz hertz 1/s", 1), unit("kHz kilohertz", 1e3), unit("MHz megahertz", 1e6), unit("GHz", 1e9),
@@ -56,7 +56,7 @@ std::array<Vocabulary, quantity_count> all_vocabularies() {
                  "volumetric losses loss core power density in pcv pv p",
                  {unit("W/m^3", 1), unit("kW/m^3 mW/cm^3", 1e3), unit("W/cm^3 mW/mm^3", 1e6),
                   other("w mw kw mwm3 wkg mwg jm3")}),  // mwm3 may be milli or mega
-      vocabulary("hdc dcbias bias hbias", field_words, field),
+      vocabulary("hdc dcbias bias hbias", kFieldWords, field),
       vocabulary("dt samplingtime sampletime sampleinterval", "in", time),
       vocabulary("bpeak bpk bm bmax bac peakb peakfluxdensity", "magnetic flux density peak in b", flux),
       vocabulary("dutyp duty dutycycle dutyratio", "in", share), vocabulary("dutyn dutyfall", "in", share),
@@ -80,7 +80,7 @@ const Unit* Vocabulary::find_unit(std::string_view spelling) const {
 }
 
 const Vocabulary& vocabulary_of(Quantity quantity) {
-  static const std::array<Vocabulary, quantity_count> vocabularies = all_vocabularies();
+  static const std::array<Vocabulary, kQuantityCount> vocabularies = all_vocabularies();
   return vocabularies[static_cast<size_t>(quantity)];
 }
 
@@ -92,26 +92,26 @@ std::string describe_reading(Quantity quantity, std::string_view place, const Co
 
 std::string squeeze(std::string_view text) {
   // The lone bytes are ³, ¹ and µ in Latin-1, and their ends in UTF-8.
-  static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> signs = {{{"\xb3", "3"},
-                                                                                           {"\xb9", "1"},
-                                                                                           {"\xb5", "u"},
-                                                                                           {"μ", "u"},
-                                                                                           {"℃", "c"},
-                                                                                           {"℉", "f"},
-                                                                                           {"%", "percent"},
-                                                                                           {"温度", "temperature"},
-                                                                                           {"频率", "frequency"},
-                                                                                           {"损耗", "loss"},
-                                                                                           {"磁通密度", "fluxdensity"},
-                                                                                           {"材料", "material"}}};
+  static constexpr std::array<std::pair<std::string_view, std::string_view>, 12> kSigns = {{{"\xb3", "3"},
+                                                                                            {"\xb9", "1"},
+                                                                                            {"\xb5", "u"},
+                                                                                            {"μ", "u"},
+                                                                                            {"℃", "c"},
+                                                                                            {"℉", "f"},
+                                                                                            {"%", "percent"},
+                                                                                            {"温度", "temperature"},
+                                                                                            {"频率", "frequency"},
+                                                                                            {"损耗", "loss"},
+                                                                                            {"磁通密度", "fluxdensity"},
+                                                                                            {"材料", "material"}}};
   const std::string lower = lower_case(text);
   std::string squeezed;
   for (std::string_view rest = lower; !rest.empty();) {
-    const auto sign = std::find_if(signs.begin(), signs.end(), [&](auto one) { return rest.starts_with(one.first); });
-    if (sign != signs.end()) squeezed += sign->second;
+    const auto sign = std::find_if(kSigns.begin(), kSigns.end(), [&](auto one) { return rest.starts_with(one.first); });
+    if (sign != kSigns.end()) squeezed += sign->second;
     if (is_lower_case_letter(rest[0]) || is_digit(rest[0])) squeezed += rest[0];
     const bool starts_three_bytes = (rest[0] & 0xf0) == 0xe0 && rest.size() >= 3 && (rest[1] & 0xc0) == 0x80;
-    rest.remove_prefix(sign != signs.end() ? sign->first.size() : starts_three_bytes ? 3 : 1);
+    rest.remove_prefix(sign != kSigns.end() ? sign->first.size() : starts_three_bytes ? 3 : 1);
   }
   return squeezed;
 }

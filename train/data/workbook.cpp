@@ -13,8 +13,8 @@
 namespace fluxgrad {
 namespace {
 
-constexpr std::string_view workbook_part = "xl/workbook.xml";
-constexpr size_t max_sheets = 1024, max_name_bytes = 1024;
+constexpr std::string_view kWorkbookPart = "xl/workbook.xml";
+constexpr size_t kMaxSheets = 1024, kMaxNameBytes = 1024;
 
 ByteSource open_part(const FileSet& archive, std::string_view name) {
   const auto found = std::find(archive.names.begin(), archive.names.end(), name);
@@ -31,9 +31,9 @@ Pairs list_tags(const FileSet& archive, std::string_view part, std::string_view 
   XmlReader xml(archive.path, open_part(archive, part));
   xml.on_start = [&](const XmlTag& tag) {
     if (tag.name != name) return;
-    if (pairs.size() == max_sheets)
-      throw file_error(archive.path, fmt::format("has more parts than the limit of {}", max_sheets));
-    pairs.emplace_back(tag.attribute(first).substr(0, max_name_bytes), tag.attribute(second).substr(0, max_name_bytes));
+    if (pairs.size() == kMaxSheets)
+      throw file_error(archive.path, fmt::format("has more parts than the limit of {}", kMaxSheets));
+    pairs.emplace_back(tag.attribute(first).substr(0, kMaxNameBytes), tag.attribute(second).substr(0, kMaxNameBytes));
   };
   while (xml.advance()) continue;
   return pairs;
@@ -41,14 +41,14 @@ Pairs list_tags(const FileSet& archive, std::string_view part, std::string_view 
 
 // As "Sheet1", in the languages that spreadsheets most often speak.
 bool is_default_name(const std::string& name) {
-  return is_one_of(trim(std::string_view(lower_case(name)).substr(0, name.find_first_of(digits))),
+  return is_one_of(trim(std::string_view(lower_case(name)).substr(0, name.find_first_of(kDigits))),
                    "sheet tabelle feuil hoja foglio 工作表");
 }
 
 }  // namespace
 
 bool is_workbook(const FileSet& archive) {
-  return std::count(archive.names.begin(), archive.names.end(), workbook_part) > 0;
+  return std::count(archive.names.begin(), archive.names.end(), kWorkbookPart) > 0;
 }
 
 void read_workbook(const FileSet& archive, const ReadJob& job) {
@@ -60,7 +60,7 @@ void read_workbook(const FileSet& archive, const ReadJob& job) {
     if (target.ends_with("sharedStrings.xml") && shared_texts.empty())
       shared_texts = read_shared_texts(archive.path, open_part(archive, part_of[id]));
   }
-  const Pairs sheets = list_tags(archive, workbook_part, "sheet", "name", "id");
+  const Pairs sheets = list_tags(archive, kWorkbookPart, "sheet", "name", "id");
   bool has_data = false;
   for (const auto& [name, id] : sheets) {
     if (!options.sheet.empty() && lower_case(options.sheet) != lower_case(name)) continue;

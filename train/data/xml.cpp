@@ -9,7 +9,7 @@
 namespace fluxgrad {
 namespace {
 
-constexpr size_t max_nesting = 64;
+constexpr size_t kMaxNesting = 64;
 
 std::string_view local_name(std::string_view name) { return name.substr(name.find(':') + 1); }
 
@@ -39,8 +39,8 @@ XmlReader::XmlReader(std::filesystem::path path, ByteSource source)
   XML_SetUserData(parser_.get(), this);
   XML_SetStartElementHandler(parser_.get(), [](void* self, const char* name, const char** attributes) {
     handle(self, [&](XmlReader& reader) {
-      if (++reader.depth_ > max_nesting)
-        throw file_error(reader.path_, fmt::format("is nested deeper than the limit of {}", max_nesting));
+      if (++reader.depth_ > kMaxNesting)
+        throw file_error(reader.path_, fmt::format("is nested deeper than the limit of {}", kMaxNesting));
       reader.bytes_since_tag_ = 0;
       reader.on_start({local_name(name), attributes});
     });
@@ -65,9 +65,9 @@ bool XmlReader::advance() {
   const std::string block = read_up_to(source_, 1 << 16);
   has_ended_ = block.empty();
   bytes_since_tag_ += block.size();
-  if (bytes_since_tag_ > LineReader::max_line_bytes) {
+  if (bytes_since_tag_ > LineReader::kMaxLineBytes) {
     throw file_error(
-        path_, fmt::format("has a tag or a text longer than the limit of {} MiB", LineReader::max_line_bytes >> 20));
+        path_, fmt::format("has a tag or a text longer than the limit of {} MiB", LineReader::kMaxLineBytes >> 20));
   }
   if (XML_Parse(parser_.get(), block.data(), block.size(), has_ended_ ? 1 : 0) == XML_STATUS_OK) return true;
   if (failure_) std::rethrow_exception(failure_);

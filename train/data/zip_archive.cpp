@@ -9,7 +9,7 @@
 namespace fluxgrad {
 namespace {
 
-constexpr uint64_t max_unpacked_bytes = uint64_t{1} << 31;  // of one entry
+constexpr uint64_t kMaxUnpackedBytes = uint64_t{1} << 31;  // of one entry
 
 std::string describe_error(int code) {
   if (code == ZIP_ER_NOZIP) return "it is cut off, or not a zip archive";
@@ -21,12 +21,12 @@ std::string describe_error(int code) {
 }
 
 bool add_entry(zip_t* archive, const std::string& name, const std::string& bytes) {
-  constexpr uint16_t first_day_of_1980 = (1 << 5) | 1;
+  constexpr uint16_t kFirstDayOf1980 = (1 << 5) | 1;
   zip_source_t* source = zip_source_buffer(archive, bytes.data(), bytes.size(), 0);
   const int64_t index = zip_file_add(archive, name.c_str(), source, 0);
   if (index < 0) zip_source_free(source);
   return index >= 0 && zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
-         zip_file_set_dostime(archive, index, 0, first_day_of_1980, 0) == 0;
+         zip_file_set_dostime(archive, index, 0, kFirstDayOf1980, 0) == 0;
 }
 
 ByteSource open_entry(const std::filesystem::path& path, const std::shared_ptr<zip_t>& archive, size_t index) {
@@ -35,8 +35,8 @@ ByteSource open_entry(const std::filesystem::path& path, const std::shared_ptr<z
   const auto error = [path, name = excerpt(is_known ? stat.name : "")](std::string_view cause) {
     return file_error(path, fmt::format("cannot unpack {}: {}", name, cause));
   };
-  if (stat.size > max_unpacked_bytes) {
-    throw error(fmt::format("it is larger than the limit of {} GiB", max_unpacked_bytes >> 30));
+  if (stat.size > kMaxUnpackedBytes) {
+    throw error(fmt::format("it is larger than the limit of {} GiB", kMaxUnpackedBytes >> 30));
   }
   zip_file_t* opened = zip_fopen_index(archive.get(), index, 0);
   if (opened == nullptr) throw error(zip_strerror(archive.get()));

@@ -233,7 +233,7 @@ TEST_F(Tables, InMatlabFilesAreFieldsOfAStruct) {
 }
 
 TEST_F(Tables, HaveLimits) {
-  expect_refusal(replaced(std::string(max_columns + 1, '1'), "1", "1,"),
+  expect_refusal(replaced(std::string(kMaxColumns + 1, '1'), "1", "1,"),
                  "line 1 has more columns than the limit of 131136");
   expect_refusal(R"({"x": )" + std::string(40, '['), "is nested deeper than the limit of 32");
   expect_refusal(R"({"x": ")" + std::string(5 << 20, 'x'), "longer than the limit of 4 MiB");
