@@ -19,8 +19,8 @@ using Job = std::function<Subject(const Bench&)>;
 std::string list_of_ops() {
   std::vector<TableLine> table{{"op", "--sizes", "by default", "ladder"}};
   for (const OpEntry& entry : op_table()) {
-    table.push_back({entry.name, fmt::to_string(fmt::join(entry.size_names, ",")), fmt::to_string(fmt::join(entry.usual, ",")),
-                     entry.at(entry.usual).composed ? "yes" : ""});
+    table.push_back({entry.name, fmt::to_string(fmt::join(entry.size_names, ",")),
+                     fmt::to_string(fmt::join(entry.usual, ",")), entry.at(entry.usual).composed ? "yes" : ""});
   }
   return aligned_table(table, "<<<<");
 }
@@ -68,9 +68,16 @@ std::vector<Job> model_jobs(const BenchArgs& args) {
   };
   std::vector<Job> jobs;
   for (const std::string& name : networks_of(args)) {
-    if (!find_architecture(name).has_epochs()) throw UsageError(name + " is fitted without steps, so it has no kernels to time");
-    const FitOptions options = fit_options({.architecture = name, .settings = args.settings, .optimizer = args.optimizer, .batch = args.batch, .points = args.points});
-    jobs.emplace_back([=, time = args.predict ? time_prediction : time_training](const Bench& bench) { return time(options, wanted, bench); });
+    if (!find_architecture(name).has_epochs())
+      throw UsageError(name + " is fitted without steps, so it has no kernels to time");
+    const FitOptions options = fit_options({.architecture = name,
+                                            .settings = args.settings,
+                                            .optimizer = args.optimizer,
+                                            .batch = args.batch,
+                                            .points = args.points});
+    jobs.emplace_back([=, time = args.predict ? time_prediction : time_training](const Bench& bench) {
+      return time(options, wanted, bench);
+    });
   }
   return jobs;
 }
@@ -84,21 +91,27 @@ int bench_command(const BenchArgs& args) {
   }
   const bool of_ops = args.ladder || !args.sizes.empty();
   const std::vector<Job> jobs = of_ops ? op_jobs(args) : model_jobs(args);
-  const SavedRun earlier = args.compare.empty() ? SavedRun() : read_saved_run(args.compare);
   if (!args.roofline.empty()) {
     require_apart("--roofline", args.roofline, args.compare);
     require_writable(args.roofline);
   }
+  const SavedRun earlier = args.compare.empty() ? SavedRun() : read_saved_run(args.compare);
 
   Hardware hardware(args.compute);
   const Compute compute = hardware.compute(true);
   const Bench bench{compute, Limits::measure(compute), args.seconds};
-  BenchResults results{compute.device ? compute.device->name() : instruction_set_of(args), workers_of(compute), bench.limits, {}, earlier};
+  BenchResults results{compute.device ? compute.device->name() : instruction_set_of(args),
+                       workers_of(compute),
+                       bench.limits,
+                       {},
+                       earlier};
   for (const Job& job : jobs) results.subjects.push_back(job(bench));
   std::erase_if(results.subjects, [](const Subject& subject) { return subject.timings.empty(); });
   // An op that no model takes a kernel's name from.
-  if (results.subjects.empty() && find_op(args.filter) && args.architectures.empty()) results.subjects.push_back(op_jobs(args)[0](bench));
-  if (results.subjects.empty()) throw UsageError(fmt::format("no kernel or layer has {} in its name", excerpt(args.filter)));
+  if (results.subjects.empty() && find_op(args.filter) && args.architectures.empty())
+    results.subjects.push_back(op_jobs(args)[0](bench));
+  if (results.subjects.empty())
+    throw UsageError(fmt::format("no kernel or layer has {} in its name", excerpt(args.filter)));
 
   const auto is_in_earlier = [&](const Subject& one) { return results.gain(one, one.timings.front()) > 0; };
   if (!args.compare.empty() && std::ranges::none_of(results.subjects, is_in_earlier)) {

@@ -66,6 +66,33 @@ TEST_F(Plans, ChangesHappenInTheOrderRecorded) {
   EXPECT_THROW(assign(x * 2, x), std::invalid_argument);
 }
 
+TEST_F(Plans, AFormulaChangesAVariableInPlace) {
+  const Tensor mean({2, 2}, {0, 4, 8, 12});
+  const Var target = variable(mean);
+  assign(target, kernels::Formula::move_toward, {target, input({2}, {4, 0}), constant(0.25)});
+  Plan(graph, {}).run();
+  EXPECT_THAT(as_vector(mean.read()), ElementsAre(1, 3, 7, 9));
+  EXPECT_THROW(assign(target, kernels::Formula::add, {target, transpose(target)}), std::invalid_argument);
+}
+
+TEST_F(Plans, AnObserverSeesEachKernelWithItsLayer) {
+  const Var x = input({2}, {1, 2});
+  const InLayer outer("outer");
+  const Var inner = [&] {
+    const InLayer layer("inner");
+    return exp(x);
+  }();
+  const Var grad = gradients(sum(tanh(inner)), {x})[0];
+  Plan plan(graph, {grad});
+  std::vector<std::string> seen;
+  plan.observe([&](std::span<const KernelRun> runs) {
+    for (const KernelRun& run : runs) seen.push_back(run.node->title() + (run.node->backward ? ", backward" : ""));
+  });
+  plan.run();
+  EXPECT_THAT(seen, ElementsAre("exp in inner", "tanh in outer", "tanh_backward in outer, backward",
+                                "multiply in inner, backward"));
+}
+
 TEST_F(Plans, TasksMayNotReadEachOther) {
   Var x = input({1}, {1});
   graph.parallel(2, [&](int64_t /*task*/) { x = exp(x); });

@@ -115,6 +115,18 @@ TEST(CudaDevice, AStepIsOneLaunchAndTheDataStays) {
   EXPECT_EQ(device.host_calls, 3);  // once for all: the table of inputs goes up, and its cursor comes down and goes up
 }
 
+TEST(CudaDevice, AnObservedStepIsTimedKernelByKernelAndChangesNoBit) {
+  SmallRun plain("gru", &open_cuda()), observed("gru", &open_cuda());
+  std::map<std::string, double> seconds;
+  observed.step.plan().observe([&](std::span<const KernelRun> runs) {
+    for (const KernelRun& run : runs) seconds[run.node->title()] += run.seconds();
+  });
+  plain.take(3);
+  observed.take(3);
+  EXPECT_GT(seconds["gru_backward in layers.0"], 0);
+  EXPECT_EQ(as_vector(observed.network.parameters().all().read()), as_vector(plain.network.parameters().all().read()));
+}
+
 TEST(CudaDevice, TensorsFollowTheWork) {
   const Tensor x({2}, {1, 2});
   Graph on_gpu(Graph::Purpose::training, &open_cuda()), on_cpu;

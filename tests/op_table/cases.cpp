@@ -55,6 +55,8 @@ void add_views(Cases& cases) {
   add("top_k_of_3_axes", [](In x) { return top_k(x[0], 5).values; });
   add("first_and_last_axes",
       [](In x) { return max(x[0], 0) * sum(x[0], 2) + min(x[0], -1) * sum_of_squares(x[0], 0); });
+  cases.push_back({{{{{67, 19}}, {{19, 67}}}, [](In x) { return multiply_add(transpose(x[0]), x[1], flip(x[1], 1)); }},
+                   "scattered_operands"});
   for (const int64_t n : {1, 3, 15, 16, 17, 63, 65}) {
     cases.push_back({{{{{7, n}}}, [](In x) { return mean(transpose(x[0])); }}, named("mean_of_all", {n})});
   }

@@ -12,7 +12,6 @@ import shutil
 import sys
 import tempfile
 import time
-import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,7 +21,7 @@ from side_by_side import output_of, time_fluxgrad, time_pytorch
 
 ROOT = Path(__file__).resolve().parents[1]  # tests/, or the packed folder
 ARCHITECTURES = ["ema-mamba", "sepi-tfpnet"]
-PROGRAMS = ["fluxgrad", "tests/cuda/cuda_test", "tests/time_model", "tests/time_kernels"]
+PROGRAMS = ["fluxgrad", "tests/cuda/cuda_test", "tests/time_model"]
 # The GPU's machine has its own C and C++ libraries, and CUDA's.
 NOT_CARRIED = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s)\.so|ld-linux")
 MOST_BYTES = 50e6
@@ -120,30 +119,14 @@ class Checks:
                 }
         return results
 
-    def limits(self) -> dict[str, float]:
-        """What a large copy and a large float32 product reach on this GPU."""
-        import torch  # not at the top, since packing does without it
-
-        def least_seconds(work: Callable[[], Any]) -> float:
-            return min(timeit.repeat(lambda: [work() for _ in range(10)][-1][0, 0].item(), repeat=3, number=1)) / 10
-
-        side = 256 if self.rehearse else 8192
-        a, b = (torch.randn(side, side, device=self.device) for _ in range(2))
-        return {
-            "gb_s": 8e-9 * side**2 / least_seconds(lambda: b.copy_(a)),
-            "gflop_s": 2e-9 * side**3 / least_seconds(lambda: a @ b),
-        }
-
     def kernels(self) -> Any:
-        limits = self.limits()
-        results: dict[str, Any] = {"limits": limits}
-        for arch in ARCHITECTURES:
-            results[arch] = json.loads(
-                self.call(ROOT / "tests/time_kernels", arch, self.points, self.batches[0], 1, 0, "cuda")
-            )
-            for kernel in results[arch]["train"] + results[arch]["predict"]:
-                kernel["share_of_limit"] = max(kernel[name] / limit for name, limit in limits.items())
-        return results
+        seconds = 0 if self.rehearse else self.seconds
+        step = ["--arch", ",".join(ARCHITECTURES), "--points", self.points, "--batch", self.batches[0]]
+        jobs = {"train": [*step, "--optimizer", "adamw"], "predict": [*step, "--predict"], "ladder": ["--ladder"]}
+        if self.rehearse:
+            jobs["ladder"] += ["lstm_layer", "--sizes", "1,2,3,4"]
+        bench = [ROOT / "fluxgrad", "bench", "--device", "cuda", "--json", "--seconds", seconds]
+        return {name: json.loads(self.call(*bench, *options, most_s=120)) for name, options in jobs.items()}
 
     def cases(self) -> list[tuple[str, int]]:
         return [(arch, batch) for batch in self.batches for arch in ARCHITECTURES]

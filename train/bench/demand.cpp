@@ -41,7 +41,7 @@ std::vector<Demands::Operand> Demands::operands_of(const Node& node) const {
     const Buffer* buffer = x.value()->buffer;
     // Further outputs that nothing reads are scratch space, or are left out.
     if (x.value() == node.outputs[0].value() || buffer->leaf || read_.contains(buffer)) {
-      operands.push_back({x, bytes_of(x), buffer->leaf && node.work.flops > 0 ? 2 : 1});
+      operands.push_back({x, bytes_of(x), buffer->leaf && node.name != "assign" ? 2 : 1});
     }
   }
   return operands;
@@ -68,7 +68,9 @@ Demand Demands::of(const std::vector<const Node*>& calls, int workers) const {
   }
   double footprint = own;
   for (const auto& [place, size] : from_elsewhere) footprint += size / workers;
-  return {{std::llround(work.flops / count), std::llround(work.transcendentals / count)}, bytes / count, std::max(footprint, largest)};
+  return {{std::llround(work.flops / count), std::llround(work.transcendentals / count)},
+          bytes / count,
+          std::max(footprint, largest)};
 }
 
 }  // namespace fluxgrad

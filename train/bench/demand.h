@@ -19,7 +19,7 @@ class Demands {
   struct Operand {
     Var x;
     double bytes;
-    int moves = 1;  // two for what is changed in place
+    int moves = 1;  // two for what is changed in place and is not among the inputs
   };
 
   std::vector<Operand> operands_of(const Node& node) const;
