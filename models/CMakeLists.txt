@@ -1,8 +1,9 @@
 add_subdirectory(file)
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 
 fluxgrad_library(models SOURCES *.cpp baselines/*.cpp export/*.cpp PUBLIC fluxgrad_nn fluxgrad_physics fluxgrad_file
-                 PRIVATE nlohmann_json::nlohmann_json)
+                 PRIVATE Eigen3::Eigen nlohmann_json::nlohmann_json)
 
 include(export/sources.cmake)
 

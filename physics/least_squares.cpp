@@ -18,6 +18,20 @@ constexpr double kMostDamping = 1e6;
 
 double dot(const Vector& x, const Vector& y) { return std::inner_product(x.begin(), x.end(), y.begin(), 0.0); }
 
+// Gaussian elimination; a positive definite matrix needs no pivoting.
+Vector solve_positive_definite(Matrix matrix, Vector x) {
+  for (size_t pivot = 0; pivot < x.size(); ++pivot) {
+    for (size_t row = 0; row < x.size(); ++row) {
+      if (row == pivot) continue;
+      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
+      for (size_t column = pivot; column < x.size(); ++column) matrix[row][column] -= factor * matrix[pivot][column];
+      x[row] -= factor * x[pivot];
+    }
+  }
+  for (size_t row = 0; row < x.size(); ++row) x[row] /= matrix[row][row];
+  return x;
+}
+
 struct Point {
   Vector values;
   Vector residuals;  // the data's, then one for each unknown
@@ -80,20 +94,6 @@ struct Problem {
 };
 
 }  // namespace
-
-// Gaussian elimination; a positive definite matrix needs no pivoting.
-Vector solve_positive_definite(Matrix matrix, Vector x) {
-  for (size_t pivot = 0; pivot < x.size(); ++pivot) {
-    for (size_t row = 0; row < x.size(); ++row) {
-      if (row == pivot) continue;
-      const double factor = matrix[row][pivot] / matrix[pivot][pivot];
-      for (size_t column = pivot; column < x.size(); ++column) matrix[row][column] -= factor * matrix[pivot][column];
-      x[row] -= factor * x[pivot];
-    }
-  }
-  for (size_t row = 0; row < x.size(); ++row) x[row] /= matrix[row][row];
-  return x;
-}
 
 double minimise_squares(const Residuals& residuals, std::span<Unknown> unknowns, double scatter) {
   const Problem problem{residuals, unknowns, scatter};

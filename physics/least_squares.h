@@ -23,7 +23,4 @@ using Residuals = std::function<std::vector<double>(std::span<const double> valu
 // what the data leaves open. Returns the residuals' root mean square. Levenberg-Marquardt, by finite differences.
 double minimise_squares(const Residuals& residuals, std::span<Unknown> unknowns, double scatter);
 
-// The solution of matrix * solution = x, for a positive definite matrix.
-std::vector<double> solve_positive_definite(std::vector<std::vector<double>> matrix, std::vector<double> x);
-
 }  // namespace fluxgrad
