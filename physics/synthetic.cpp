@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -53,18 +54,21 @@ void add_reversible_field(std::span<const float> b, double temp_c, std::span<dou
 void add_hysteresis_field(std::span<const float> b, double temp_c, std::span<double> h) {
   constexpr int kWalls = 20;
   const double pinning = 1 + std::pow((temp_c - 95) / 55, 2);  // weakest where the crystal anisotropy vanishes
+  std::array<double, kWalls> limit_t, stiffness, bow_t{};
   for (int wall = 0; wall < kWalls; ++wall) {
-    const double limit_t = 0.001 * std::pow(1.35, wall);
-    const double stiffness = 55 * pinning * std::pow(limit_t, 0.6);
-    double bow_t = 0;
-    double b_before = 0;
-    // One period wipes out the demagnetised start, so the second is the steady state.
-    for (const bool steady : {false, true}) {
-      for (size_t i = 0; i < b.size(); ++i) {
-        bow_t = std::clamp(bow_t + b[i] - b_before, -limit_t, limit_t);
-        b_before = b[i];
-        if (steady) h[i] += stiffness * bow_t;
+    limit_t[wall] = 0.001 * std::pow(1.35, wall);
+    stiffness[wall] = 55 * pinning * std::pow(limit_t[wall], 0.6);
+  }
+  double b_before = 0;
+  // One period wipes out the demagnetised start, so the second is the steady state.
+  for (const bool steady : {false, true}) {
+    for (size_t i = 0; i < b.size(); b_before = b[i++]) {
+      // The walls are innermost, since each one's steps must wait for each other.
+      for (int wall = 0; wall < kWalls; ++wall) {
+        const double free_t = bow_t[wall] + b[i] - b_before, limit = limit_t[wall];
+        bow_t[wall] = std::min(std::max(free_t, -limit), limit);
       }
+      if (steady) h[i] = std::inner_product(stiffness.begin(), stiffness.end(), bow_t.begin(), h[i]);
     }
   }
 }
