@@ -19,17 +19,18 @@ constexpr double kUsualScatter = 0.05;
 constexpr double kLeastScatter = 1e-6;
 constexpr double kTemperatureGap = 4;  // in C; anything closer is one set point and its drift
 
-std::vector<Excitation> checked_excitations(const LossLaw& law, const Rows& rows) {
+std::vector<Excitation> checked_excitations(const LossLaw& law, const Rows& rows, ThreadPool* pool) {
   if (!rows.has_loss())
     throw std::invalid_argument(fmt::format("{}: there are no measured losses to fit to", law.name()));
   std::vector<Excitation> excitations(rows.size());
+  for_each_index(pool, rows.size(),
+                 [&](int64_t row) { excitations[row] = law.excitation(rows.b(row), rows.freq_hz[row]); });
   for (int64_t row = 0; row < rows.size(); ++row) {
     const auto refuse = [&](const char* cause) {
       throw std::invalid_argument(fmt::format("{}: cannot fit row {}: {}", law.name(), row + 1, cause));
     };
     if (!std::isfinite(rows.loss_w_m3[row]) || rows.loss_w_m3[row] <= 0) refuse("its loss is not a positive number");
     if (!std::isfinite(rows.temp_c[row])) refuse("its temperature is not finite");
-    excitations[row] = law.excitation(rows.b(row), rows.freq_hz[row]);
     if (excitations[row].terms.empty()) refuse("its B is constant");
   }
   return excitations;
@@ -68,8 +69,8 @@ Unknown as_unknown(const Coefficient& coefficient, double value) {
 
 class Fit {
  public:
-  Fit(const LossLaw& law, const Rows& rows, const NamedValues& given)
-      : law_(law), rows_(rows), excitations_(checked_excitations(law, rows)) {
+  Fit(const LossLaw& law, const Rows& rows, const NamedValues& given, ThreadPool* pool)
+      : law_(law), rows_(rows), pool_(pool), excitations_(checked_excitations(law, rows, pool)) {
     const int set_points = count_set_points(rows.temp_c);
     for (const std::optional<double>& value : law.arrange(given)) {
       const Coefficient& coefficient = law.coefficients()[values_.size()];
@@ -97,10 +98,10 @@ class Fit {
   // On `count` rows, evenly spaced.
   std::vector<double> log_errors(int64_t count) const {
     std::vector<double> errors(count);
-    for (int64_t i = 0; i < count; ++i) {
+    for_each_index(pool_, count, [&](int64_t i) {
       const int64_t row = i * rows_.size() / count;
       errors[i] = std::log(law_.loss_w_m3(values_, excitations_[row], rows_.temp_c[row]) / rows_.loss_w_m3[row]);
-    }
+    });
     return errors;
   }
 
@@ -134,6 +135,7 @@ class Fit {
 
   const LossLaw& law_;
   const Rows& rows_;
+  ThreadPool* pool_;
   std::vector<Excitation> excitations_;
   std::vector<double> values_;
   std::vector<size_t> free_;  // places in values_
@@ -141,8 +143,8 @@ class Fit {
 
 }  // namespace
 
-std::vector<double> fit_law(const LossLaw& law, const Rows& rows, const NamedValues& given) {
-  return rows.size() == 0 ? law.complete(given) : Fit(law, rows, given).run();
+std::vector<double> fit_law(const LossLaw& law, const Rows& rows, const NamedValues& given, ThreadPool* pool) {
+  return rows.size() == 0 ? law.complete(given) : Fit(law, rows, given, pool).run();
 }
 
 }  // namespace fluxgrad

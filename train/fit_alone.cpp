@@ -97,8 +97,9 @@ NamedValues given_coefficients(const LossLaw& law, const SettingValues& settings
   return given;
 }
 
-void fit_law_model(Model& model, const LossLaw& law, const Rows& rows, const SettingValues& settings) {
-  const std::vector<double> values = fit_law(law, rows, given_coefficients(law, settings, rows.size() == 0));
+void fit_law_model(Model& model, const LossLaw& law, const Rows& rows, const SettingValues& settings,
+                   ThreadPool* pool) {
+  const std::vector<double> values = fit_law(law, rows, given_coefficients(law, settings, rows.size() == 0), pool);
   for (size_t i = 0; i < values.size(); ++i)
     model.settings[std::string(law.coefficients()[i].name)] = fmt::to_string(values[i]);
 }
@@ -165,7 +166,7 @@ void fit_group(Group& group, const Architecture& architecture, const FitOptions&
   const auto fit = [&] {
     if (architecture.has_epochs()) return train_network(group, architecture, options, compute, loop);
     if (!architecture.law) return solve_network(group, options, compute);
-    fit_law_model(group.models.front(), *architecture.law, group.training.front(), options.settings);
+    fit_law_model(group.models.front(), *architecture.law, group.training.front(), options.settings, compute.pool);
   };
   fit();
   int64_t set_aside = 0;
