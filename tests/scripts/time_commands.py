@@ -1,6 +1,6 @@
 """Times whole commands, changing one thing at a time from 6,000 rows of 128 points. Run it on an idle machine.
 
-Prints the wall time and the peak memory, as Markdown. It needs GNU time and 1 GB of temporary space.
+Prints the wall time and the peak memory, as Markdown. It needs GNU time and 3 GB of temporary space.
 """
 
 import argparse
