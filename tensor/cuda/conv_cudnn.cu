@@ -1,30 +1,15 @@
 // Convolution through cuDNN, as images one pixel high with channels last. cuDNN pads only with zeros and only evenly,
 // so the sequences are padded beforehand. Its filters are [outputs, taps, inputs], the transpose of ours.
-#include <cudnn.h>
-
 #include <map>
 #include <vector>
 
 #include "tensor/cuda/building_blocks.cuh"
+#include "tensor/cuda/cudnn_handle.cuh"
 
 namespace fluxgrad::kernels::cuda {
 namespace {
 
 constexpr float kOne = 1, kZero = 0;
-
-void check(cudnnStatus_t status, const char* call) {
-  if (status != CUDNN_STATUS_SUCCESS) fail(call, cudnnGetErrorString(status));
-}
-
-cudnnHandle_t handle() {
-  static const cudnnHandle_t kHandle = [] {
-    cudnnHandle_t created = nullptr;
-    check(cudnnCreate(&created), "cudnnCreate");
-    check(cudnnSetStream(created, stream()), "cudnnSetStream");
-    return created;
-  }();
-  return kHandle;
-}
 
 // The one that cuDNN expects to be fastest, among those that give the same bits on every run.
 template <class Candidate, class Ask>
@@ -49,7 +34,7 @@ struct Convolution {
 
   explicit Convolution(const ConvSizes& sizes) {
     const auto describe = [&](cudnnTensorDescriptor_t& tensor, int64_t length, int64_t channels) {
-      check(cudnnCreateTensorDescriptor(&tensor), "cudnnCreateTensorDescriptor");
+      tensor = new_tensor_descriptor();
       check(
           cudnnSetTensor4dDescriptor(tensor, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT, sizes.sequences, channels, 1, length),
           "cudnnSetTensor4dDescriptor");
@@ -69,19 +54,19 @@ struct Convolution {
 
     forward = pick_algorithm<cudnnConvolutionFwdAlgoPerf_t>(
         [&](auto... list) {
-          return cudnnGetConvolutionForwardAlgorithm_v7(handle(), x, filter, convolution, y, list...);
+          return cudnnGetConvolutionForwardAlgorithm_v7(cudnn_handle(), x, filter, convolution, y, list...);
         },
         "cudnnGetConvolutionForwardAlgorithm_v7");
     backward = pick_algorithm<cudnnConvolutionBwdFilterAlgoPerf_t>(
         [&](auto... list) {
-          return cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle(), x, y, convolution, filter, list...);
+          return cudnnGetConvolutionBackwardFilterAlgorithm_v7(cudnn_handle(), x, y, convolution, filter, list...);
         },
         "cudnnGetConvolutionBackwardFilterAlgorithm_v7");
-    check(cudnnGetConvolutionForwardWorkspaceSize(handle(), x, filter, convolution, y, forward, &forward_bytes),
+    check(cudnnGetConvolutionForwardWorkspaceSize(cudnn_handle(), x, filter, convolution, y, forward, &forward_bytes),
           "cudnnGetConvolutionForwardWorkspaceSize");
-    check(
-        cudnnGetConvolutionBackwardFilterWorkspaceSize(handle(), x, y, convolution, filter, backward, &backward_bytes),
-        "cudnnGetConvolutionBackwardFilterWorkspaceSize");
+    check(cudnnGetConvolutionBackwardFilterWorkspaceSize(cudnn_handle(), x, y, convolution, filter, backward,
+                                                         &backward_bytes),
+          "cudnnGetConvolutionBackwardFilterWorkspaceSize");
   }
 };
 
@@ -115,10 +100,11 @@ void convolve_with_cudnn(const Conv<float>& args, float* sums) {
   const int64_t taps = args.sizes.taps * args.sizes.inputs, outputs = args.sizes.outputs;
   Workspace workspace;
   const float* x = pad(args.sizes, args.x, workspace);
-  float *filter = workspace.take(outputs * taps), *room = workspace.take(divide_up(plan.forward_bytes, sizeof(float)));
+  float* filter = workspace.take(outputs * taps);
+  void* room = take_bytes(workspace, plan.forward_bytes);
   copy_dense(args.weight, {1, outputs, taps}, {0, 1, outputs}, filter);
-  check(cudnnConvolutionForward(handle(), &kOne, plan.x, x, plan.filter, filter, plan.convolution, plan.forward, room,
-                                plan.forward_bytes, &kZero, plan.y, sums),
+  check(cudnnConvolutionForward(cudnn_handle(), &kOne, plan.x, x, plan.filter, filter, plan.convolution, plan.forward,
+                                room, plan.forward_bytes, &kZero, plan.y, sums),
         "cudnnConvolutionForward");
 }
 
@@ -127,9 +113,10 @@ void conv_weight_gradient_with_cudnn(const ConvWeightGradient<float>& args) {
   const int64_t taps = args.sizes.taps * args.sizes.inputs, outputs = args.sizes.outputs;
   Workspace workspace;
   const float* x = pad(args.sizes, args.x, workspace);
-  float *filter = workspace.take(outputs * taps), *room = workspace.take(divide_up(plan.backward_bytes, sizeof(float)));
-  check(cudnnConvolutionBackwardFilter(handle(), &kOne, plan.x, x, plan.y, args.grad, plan.convolution, plan.backward,
-                                       room, plan.backward_bytes, &kZero, plan.filter, filter),
+  float* filter = workspace.take(outputs * taps);
+  void* room = take_bytes(workspace, plan.backward_bytes);
+  check(cudnnConvolutionBackwardFilter(cudnn_handle(), &kOne, plan.x, x, plan.y, args.grad, plan.convolution,
+                                       plan.backward, room, plan.backward_bytes, &kZero, plan.filter, filter),
         "cudnnConvolutionBackwardFilter");
   copy_dense(filter, {1, taps, outputs}, {0, 1, taps}, args.weight_grad);
 }

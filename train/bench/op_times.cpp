@@ -21,6 +21,7 @@ constexpr double kMostFlopsOnLadder = 2e10;
 
 std::string name_of(const OpEntry& entry, const Shape& sizes) {
   std::vector<std::string> parts;
+  parts.reserve(sizes.size());
   for (size_t i = 0; i < sizes.size(); ++i) parts.push_back(fmt::format("{}={}", entry.size_names[i], sizes[i]));
   return fmt::format("{} with {}", entry.name, fmt::join(parts, ", "));
 }
@@ -77,7 +78,9 @@ class LadderPass {
   }
 
   // First, since the other rungs are checked against it. It keeps to one thread of the CPU.
-  Timing reference() { return rung("reference", [this] { reference_.run(); }); }
+  Timing reference() {
+    return rung("reference", [this] { reference_.run(); });
+  }
 
   Timing engine(const char* name, const RecordedOp& recorded) {
     Plan plan(recorded.graph, with_backward_ ? recorded.all_outputs : recorded.all_results, bench_.compute.pool);
@@ -94,12 +97,15 @@ class LadderPass {
         with_backward_ ? copies[i].kernel.forward_and_backward() : copies[i].kernel.forward();
       });
     });
+    if (with_backward_ && copies[0].kernel.collect_grads) copies[0].kernel.collect_grads();
     timing.error = error_of({copies[0].outputs.end() - std::ssize(outputs_), copies[0].outputs.end()});
     return timing;
   }
 
  private:
-  Vars outputs_of(const RecordedOp& recorded) const { return with_backward_ ? recorded.outputs : Vars{recorded.outputs.back()}; }
+  Vars outputs_of(const RecordedOp& recorded) const {
+    return with_backward_ ? recorded.outputs : Vars{recorded.outputs.back()};
+  }
 
   Timing rung(std::string name, const std::function<void()>& run) const {
     return {.kernel = std::move(name),
@@ -140,7 +146,8 @@ Subject time_op(const OpEntry& entry, const Shape& sizes, const Bench& bench) {
   const RecordedOp recorded(op_case, op_case.op, bench.compute.device, copies);
   if (!fits_in_memory(recorded, copies)) refuse_size();
   Plan plan(recorded.graph, recorded.all_outputs, bench.compute.pool);
-  return time_kernels({name_of(entry, sizes), plan, recorded.all_outputs, waiting_run_of(plan, bench.compute.device)}, is_of_the_op, bench);
+  return time_kernels({name_of(entry, sizes), plan, recorded.all_outputs, waiting_run_of(plan, bench.compute.device)},
+                      is_of_the_op, bench);
 }
 
 Subject time_ladder(const OpEntry& entry, const Shape& sizes, const Bench& bench, const std::string& instruction_set) {
@@ -157,9 +164,8 @@ Subject time_ladder(const OpEntry& entry, const Shape& sizes, const Bench& bench
   const bool composes = fits_in_memory(composed, copies);
   if (!composes) subject.notes.emplace_back("the simple ops would take over 2 GB");
 
-  std::vector<VendorCopy> vendor;
-  if (!bench.compute.device) vendor = vendor_copies(entry.name, sizes, fused, copies, instruction_set, subject.notes);
-  if (bench.compute.device && entry.name == "matmul") subject.notes.emplace_back("on a GPU the fused kernel is cuBLAS's");
+  const std::vector<VendorCopy> vendor =
+      vendor_copies(entry.name, sizes, fused, bench.compute, instruction_set, subject.notes);
   for (LadderPass& pass : passes) {
     subject.timings.push_back(pass.reference());
     if (composes) subject.timings.push_back(pass.engine("simple ops", composed));

@@ -21,6 +21,7 @@ struct VendorJob {
 struct VendorKernel {
   std::string name;
   std::function<void()> forward, forward_and_backward;
+  std::function<void()> collect_grads;  // optional and untimed: from the vendor's own layout into the outputs
 };
 
 }  // namespace fluxgrad
