@@ -25,8 +25,10 @@ libraries: all
 install: libraries
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
-package: libraries
+# CMake must find dpkg-dev when it configures, or it makes no .deb.
+package:
 	@sh cmake/install_packages.sh dpkg-dev file
+	$(MAKE) libraries
 	cd $(BUILD) && cpack
 
 demo: all
