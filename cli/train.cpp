@@ -23,16 +23,6 @@ void tell_result(const Model& model) {
                    model.training_rows, model.synthetic ? "synthetic " : "", errors));
 }
 
-void tell_what_is_not_carried_over(const Model& model, const std::vector<Model>& init) {
-  const Model* start = init.size() == 1 ? init.data() : find_material(init, model.material);
-  const auto tell_of = [&](const char* what, const char* needed) {
-    tell(fmt::format("--init had {} for {}, and the new model has none: it is learned only from {} in the data", what,
-                     excerpt(start->material), needed));
-  };
-  if (start && start->bias && !model.bias) tell_of("a DC bias", "biased rows");
-  if (start && start->loop && !model.loop) tell_of("a B-H loop", "rows with H");
-}
-
 std::string trace_path(const TrainArgs& args) { return args.out + ".trace.json"; }
 
 void publish(const Profile& profile, const TrainArgs& args) {
@@ -90,7 +80,7 @@ int train_command(const TrainArgs& args) {
   for (size_t run = 0; run < runs; ++run) std::filesystem::remove(RunFiles(args.out, run).checkpoint);
   for (const Model& model : models) {
     for (const Model* part : model.parts()) tell_result(*part);
-    tell_what_is_not_carried_over(model, options.init);
+    for (const std::string& warning : not_carried_over(model, options.init)) tell("--init " + warning);
   }
   tell("wrote " + args.out);
   publish(profile, args);

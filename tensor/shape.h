@@ -15,6 +15,8 @@ int64_t element_count(const Shape& shape);
 
 // As "[2, 3]".
 std::string to_string(const Shape& shape);
+// As "2x3", for tables.
+std::string shape_text(const Shape& shape);
 
 // NumPy's rule; nothing where the shapes disagree.
 std::optional<Shape> broadcast_shapes(const Shape& a, const Shape& b);

@@ -48,4 +48,16 @@ Model fit_model(MaterialRows data, const FitOptions& options, Compute compute, c
   return std::move(fit_models(std::move(materials), options, compute, loop).front());
 }
 
+std::vector<std::string> not_carried_over(const Model& model, const std::vector<Model>& init) {
+  const Model* start = init.size() == 1 ? init.data() : find_material(init, model.material);
+  std::vector<std::string> warnings;
+  const auto warn_of = [&](const char* what, const char* needed) {
+    warnings.push_back(fmt::format("had {} for {}, and the new model has none: it is learned only from {} in the data",
+                                   what, excerpt(start->material), needed));
+  };
+  if (start && start->bias && !model.bias) warn_of("a DC bias", "biased rows");
+  if (start && start->loop && !model.loop) warn_of("a B-H loop", "rows with H");
+  return warnings;
+}
+
 }  // namespace fluxgrad

@@ -13,4 +13,7 @@ std::vector<Model> fit_models(std::vector<MaterialRows> materials, const FitOpti
 // The same for one material.
 Model fit_model(MaterialRows data, const FitOptions& options, Compute compute, const TrainingLoop& loop = run_to_end);
 
+// A sentence for each ability that the starting model had and the fitted one lacks, to follow the option's name.
+std::vector<std::string> not_carried_over(const Model& model, const std::vector<Model>& init);
+
 }  // namespace fluxgrad

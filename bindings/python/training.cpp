@@ -65,8 +65,12 @@ SharedPredictor* train(nb::handle b, nb::handle freq, nb::handle temp, nb::handl
       progress(++epoch, trainer.epochs());
     }
   };
-  return new SharedPredictor(fit_model(std::move(data), options, {&pool, on_gpu ? &open_cuda() : nullptr}, loop),
-                             threads);
+  Model model = fit_model(std::move(data), options, {&pool, on_gpu ? &open_cuda() : nullptr}, loop);
+  for (const std::string& warning : not_carried_over(model, options.init)) {
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_WarnEx(PyExc_UserWarning, ("init " + warning).c_str(), 2) != 0) throw nb::python_error();
+  }
+  return new SharedPredictor(std::move(model), threads);
 }
 
 // Over the rows that have a prediction.

@@ -57,6 +57,4 @@ Var source_of(Var x) {
 
 std::string kernel_name(const Node& kernel) { return fmt::format("{}#{}", kernel.name, kernel.id); }
 
-std::string shape_text(const Shape& shape) { return shape.empty() ? "scalar" : fmt::to_string(fmt::join(shape, "x")); }
-
 }  // namespace fluxgrad

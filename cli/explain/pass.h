@@ -30,7 +30,4 @@ Var source_of(Var x);
 // Its op and its number in the graph, such as linear#12.
 std::string kernel_name(const Node& kernel);
 
-// Such as 1x32x128.
-std::string shape_text(const Shape& shape);
-
 }  // namespace fluxgrad

@@ -167,6 +167,11 @@ def test_a_million_amplitudes_are_within_a_thousandth_of_the_full_path(material)
         model.predict_amplitudes(shape, 150e3, 60, [0.1, 50])
 
 
+def test_adapting_warns_of_a_bias_that_is_left_behind(rows):
+    with pytest.warns(UserWarning, match="init had a DC bias for 'N27'"):
+        fluxgrad.train(*rows, init=fluxgrad.load("N27"), epochs=1)
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [

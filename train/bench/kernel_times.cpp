@@ -12,13 +12,14 @@ namespace {
 
 // Such as "256x128, 512x128 to 256x512". Three inputs of different shapes tell every size of every kernel.
 std::string shapes_of(const Node& node) {
-  const auto text = [](Var x) { return x.rank() == 0 ? "1" : fmt::to_string(fmt::join(x.shape(), "x")); };
   std::vector<std::string> inputs;
   for (const Var x : node.inputs) {
-    if (x && inputs.size() < 3 && std::ranges::count(inputs, text(x)) == 0) inputs.push_back(text(x));
+    if (x && x.rank() > 0 && inputs.size() < 3 && std::ranges::count(inputs, shape_text(x.shape())) == 0)
+      inputs.push_back(shape_text(x.shape()));
   }
-  const std::string output = text(node.outputs.front());
-  return inputs == std::vector{output} ? output : fmt::format("{} to {}", fmt::join(inputs, ", "), output);
+  const std::string output = shape_text(node.outputs.front().shape());
+  return inputs.empty() || inputs == std::vector{output} ? output
+                                                         : fmt::format("{} to {}", fmt::join(inputs, ", "), output);
 }
 
 // Calls that are timed together.

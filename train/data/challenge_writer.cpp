@@ -35,6 +35,7 @@ void write_files(const fs::path& folder, const Dataset& dataset) {
   write_table(folder, Quantity::field_strength, rows.h_a_m, rows.points);
   write_table(folder, Quantity::frequency, rows.freq_hz, 1);
   write_table(folder, Quantity::temperature, rows.temp_c, 1);
+  write_table(folder, Quantity::dc_bias, rows.h_dc_a_m, 1);
   write_table(folder, Quantity::loss, rows.loss_w_m3, 1);
   if (const std::vector<std::string_view> names = material_column(dataset); !names.empty()) {
     write_file_atomically(folder / challenge_file_name(Quantity::material),

@@ -34,6 +34,7 @@ void require_readable(const fs::path& path, const Dataset& dataset) {
   require_readable(path, Quantity::frequency, rows.freq_hz, rows);
   require_readable(path, Quantity::temperature, rows.temp_c, rows);
   if (rows.has_h()) require_readable(path, Quantity::field_strength, rows.h_a_m, rows);
+  if (!rows.h_dc_a_m.empty()) require_readable(path, Quantity::dc_bias, rows.h_dc_a_m, rows);
   if (rows.has_loss()) require_readable(path, Quantity::loss, rows.loss_w_m3, rows);
   for (const std::string& name : dataset.materials) require_material_name(path, "", name);
 }

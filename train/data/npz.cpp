@@ -41,6 +41,7 @@ void write_npz(const fs::path& path, const Dataset& dataset) {
   add_array(entries, "h", rows.h_a_m, {rows.size(), rows.points});
   add_array(entries, "freq", rows.freq_hz, {rows.size()});
   add_array(entries, "temp", rows.temp_c, {rows.size()});
+  add_array(entries, "h_dc", rows.h_dc_a_m, {rows.size()});
   add_array(entries, "loss", rows.loss_w_m3, {rows.size()});
   if (const auto names = material_column(dataset); !names.empty()) entries["material.npy"] = npy_bytes(names);
   if (dataset.synthetic)

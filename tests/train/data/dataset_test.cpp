@@ -237,6 +237,15 @@ TEST_P(WriteDataset, ReplacesSyntheticDataAndReadsBackTheSameBits) {
   }
 }
 
+TEST_P(WriteDataset, KeepsTheBias) {
+  for (const unsigned seed : {1, 2}) {  // without H, and with it
+    Dataset dataset = random_dataset(seed);
+    for (int64_t row = 0; row < dataset.rows.size(); ++row) dataset.rows.h_dc_a_m.push_back(10.5 * row);
+    write_dataset(path, dataset);
+    EXPECT_EQ(read_dataset(path).rows.h_dc_a_m, dataset.rows.h_dc_a_m);
+  }
+}
+
 TEST_P(WriteDataset, NeverOverwritesMeasurements) {
   Dataset measured = random_dataset(0);
   measured.synthetic = false;
