@@ -48,10 +48,13 @@ std::string spans_table(const Profile::Lines& spans) {
 }
 
 std::string kernels_table(const std::string& heading, const Profile::Lines& lines, double steps) {
-  const auto time_text = [&](double seconds) { return seconds > 0 ? fmt::format("{:.1f}", 1e6 * seconds / steps) : ""; };
+  const auto time_text = [&](double seconds) {
+    return seconds > 0 ? fmt::format("{:.1f}", 1e6 * seconds / steps) : "";
+  };
   std::vector<TableLine> table{{heading, "kernels", "forward, us", "backward, us", "share"}};
   for (const auto& [name, line] : slowest_first(lines)) {
-    table.push_back({name, fmt::format("{:.0f}", line.calls / steps), time_text(line.forward_s), time_text(line.backward_s), share_text(line, lines)});
+    table.push_back({name, fmt::format("{:.0f}", line.calls / steps), time_text(line.forward_s),
+                     time_text(line.backward_s), share_text(line, lines)});
   }
   return aligned_table(table, "<>>>>");
 }
@@ -59,8 +62,8 @@ std::string kernels_table(const std::string& heading, const Profile::Lines& line
 }  // namespace
 
 std::string profile_text(const Profile& profile) {
-  return fmt::format("{}\nThe mean of {} steps, summed over the threads:\n\n{}\n{}", spans_table(profile.spans()), profile.steps(),
-                     kernels_table("op", profile.by_op(), profile.steps()),
+  return fmt::format("{}\nThe mean of {} steps, summed over the threads:\n\n{}\n{}", spans_table(profile.spans()),
+                     profile.steps(), kernels_table("op", profile.by_op(), profile.steps()),
                      kernels_table("layer", profile.by_layer(), profile.steps()));
 }
 

@@ -16,7 +16,8 @@ std::string aligned_table(const std::vector<TableLine>& lines, std::string_view 
     std::string cells;
     for (size_t i = 0; i < line.size(); ++i) {
       if (widths[i] == 0) continue;
-      cells += fmt::format(fmt::runtime(sides[i] == '<' ? "{:<{}}  " : "{:>{}}  "), line[i], std::max(widths[i], lines[0][i].size()));
+      cells += fmt::format(fmt::runtime(sides[i] == '<' ? "{:<{}}  " : "{:>{}}  "), line[i],
+                           std::max(widths[i], lines[0][i].size()));
     }
     text += cells.substr(0, cells.find_last_not_of(' ') + 1) + "\n";
   }

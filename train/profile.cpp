@@ -25,36 +25,45 @@ void Profile::span(Profile* profile, std::string_view name, const std::function<
 }
 
 void Profile::watch(Plan& plan) {
-  plan.observe([this, runs_seen = 0, lines = std::vector<std::array<Line*, 2>>()](std::span<const KernelRun> runs) mutable {
-    // Found once, since a step may have thousands of kernels.
-    for (const KernelRun& run : runs.subspan(lines.size())) {
-      lines.push_back({&by_op_[run.node->name], &by_layer_[std::string(run.node->layer)]});
-    }
-    ++steps_;
-    for (size_t i = 0; i < runs.size(); ++i) {
-      for (Line* line : lines[i]) {
-        ++line->calls;
-        (runs[i].node->backward ? line->backward_s : line->forward_s) += runs[i].seconds();
-      }
-    }
-    if (runs_seen == kTracedSteps) return;
-    ++runs_seen;
-    for (const auto& [node, thread, start, end] : runs.first(std::min(runs.size(), kMostEvents - kernel_events_.size()))) {
-      kernel_events_.push_back({node->name, std::string(node->layer), node->backward ? "backward" : "forward", thread, start, end});
-    }
-  });
+  plan.observe(
+      [this, runs_seen = 0, lines = std::vector<std::array<Line*, 2>>()](std::span<const KernelRun> runs) mutable {
+        // Found once, since a step may have thousands of kernels.
+        for (const KernelRun& run : runs.subspan(lines.size())) {
+          lines.push_back({&by_op_[run.node->name], &by_layer_[std::string(run.node->layer)]});
+        }
+        ++steps_;
+        for (size_t i = 0; i < runs.size(); ++i) {
+          for (Line* line : lines[i]) {
+            ++line->calls;
+            (runs[i].node->backward ? line->backward_s : line->forward_s) += runs[i].seconds();
+          }
+        }
+        if (runs_seen == kTracedSteps) return;
+        ++runs_seen;
+        for (const auto& [node, thread, start, end] :
+             runs.first(std::min(runs.size(), kMostEvents - kernel_events_.size()))) {
+          kernel_events_.push_back(
+              {node->name, std::string(node->layer), node->backward ? "backward" : "forward", thread, start, end});
+        }
+      });
 }
 
 std::string Profile::trace() const {
   using nlohmann::json;
-  const auto microseconds = [](Clock::duration time) { return std::chrono::duration<double, std::micro>(time).count(); };
+  const auto microseconds = [](Clock::duration time) {
+    return std::chrono::duration<double, std::micro>(time).count();
+  };
   const auto track_of = [](int thread) { return thread - kHost + 1; };
   std::string text = R"({"traceEvents": [)";
   std::set<int> threads;
   for (const auto* events : {&span_events_, &kernel_events_}) {
     for (const Event& event : *events) {
-      json line{{"name", event.name}, {"ph", "X"}, {"pid", 1}, {"tid", track_of(event.thread)},
-                {"ts", microseconds(event.start - start_)}, {"dur", microseconds(event.end - event.start)}};
+      json line{{"name", event.name},
+                {"ph", "X"},
+                {"pid", 1},
+                {"tid", track_of(event.thread)},
+                {"ts", microseconds(event.start - start_)},
+                {"dur", microseconds(event.end - event.start)}};
       if (event.thread != kHost) line.update({{"cat", event.pass}, {"args", {{"layer", event.layer}}}});
       text += "\n" + line.dump() + ",";
       threads.insert(event.thread);
@@ -64,7 +73,9 @@ std::string Profile::trace() const {
     return "\n" + json{{"name", kind}, {"ph", "M"}, {"pid", 1}, {"tid", track}, {"args", {{"name", name}}}}.dump();
   };
   for (const int thread : threads) {
-    text += naming("thread_name", track_of(thread), thread == kHost ? "training" : "kernels " + std::to_string(thread)) + ",";
+    text +=
+        naming("thread_name", track_of(thread), thread == kHost ? "training" : "kernels " + std::to_string(thread)) +
+        ",";
   }
   return text + naming("process_name", track_of(kHost), "fluxgrad") + "\n]}\n";
 }

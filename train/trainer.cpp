@@ -117,9 +117,12 @@ bool Trainer::step() {
 
   for (int64_t i = 0; i < std::ssize(steps); ++i, ++progress_.step) {
     note_step(step_->terms(i), step_->gradient_norm(i));
-    if ((progress_.step + 1) % steps_per_epoch_ == 0) Profile::span(profile_, "validation", [&] { end_epoch(steps[i]); });
+    if ((progress_.step + 1) % steps_per_epoch_ == 0)
+      Profile::span(profile_, "validation", [&] { end_epoch(steps[i]); });
   }
-  if (optimizer_.refreshes_after(progress_.step)) { Profile::span(profile_, "SOAP's eigenbases", [this] { optimizer_.refresh(progress_.step, compute_); }); }
+  if (optimizer_.refreshes_after(progress_.step)) {
+    Profile::span(profile_, "SOAP's eigenbases", [this] { optimizer_.refresh(progress_.step, compute_); });
+  }
   return progress_.step % steps_per_epoch_ == 0;
 }
 

@@ -13,7 +13,9 @@ std::string figure(double value, std::string_view unit = "") {
   return value > 0 ? fmt::format("{:.{}f}{}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit) : "";
 }
 
-std::string percent(double share) { return std::isnan(share) ? "" : fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0); }
+std::string percent(double share) {
+  return std::isnan(share) ? "" : fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0);
+}
 
 std::string limits_text(const BenchResults& results) {
   const Limits& limits = results.limits;
@@ -22,8 +24,9 @@ std::string limits_text(const BenchResults& results) {
     levels.push_back(fmt::format("{} in {}", figure(1e-9 * bytes_per_s), bytes_text(footprint)));
   }
   const std::string whose = results.threads > 1 ? fmt::format(", for each of {} threads", results.threads) : "";
-  return fmt::format("Limits of {}{}: {} GFLOP/s, or {} billion exponentials a second\nGB/s: {}\n", results.machine, whose,
-                     figure(1e-9 * limits.flops_per_s), figure(1e-9 * limits.transcendentals_per_s), fmt::join(levels, ", "));
+  return fmt::format("Limits of {}{}: {} GFLOP/s, or {} billion exponentials a second\nGB/s: {}\n", results.machine,
+                     whose, figure(1e-9 * limits.flops_per_s), figure(1e-9 * limits.transcendentals_per_s),
+                     fmt::join(levels, ", "));
 }
 
 TableLine line_of(const Timing& timing, std::string name, std::string pass, double gain) {
@@ -42,11 +45,13 @@ TableLine line_of(const Timing& timing, std::string name, std::string pass, doub
 }
 
 std::string subject_text(const BenchResults& results, const Subject& subject, bool all) {
-  std::vector<TableLine> table{{"kernel", "pass", "calls", "time", "us a call", "spread", "GFLOP/s", "GB/s", "of limit", "bound by", "error", "gain"}};
+  std::vector<TableLine> table{{"kernel", "pass", "calls", "time", "us a call", "spread", "GFLOP/s", "GB/s", "of limit",
+                                "bound by", "error", "gain"}};
   for (const Timing& timing : subject.timings) {
     if (!all && timing.share_of_time < kNotableKernel) continue;
     const bool one_shape = timing.by_shape.size() == 1;
-    table.push_back(line_of(timing, timing.kernel + (one_shape ? " " + timing.by_shape[0].shapes : ""), timing.pass, results.gain(subject, timing)));
+    table.push_back(line_of(timing, timing.kernel + (one_shape ? " " + timing.by_shape[0].shapes : ""), timing.pass,
+                            results.gain(subject, timing)));
     for (const Timing& part : timing.by_shape) {
       if (one_shape || (!all && part.share_of_time < kNotableShape)) continue;
       table.push_back(line_of(part, "  " + part.shapes, "", results.gain(subject, part)));
@@ -64,7 +69,9 @@ std::string subject_text(const BenchResults& results, const Subject& subject, bo
 
 }  // namespace
 
-std::string bytes_text(double bytes) { return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3) : fmt::format("{:.0f} MB", bytes / 1e6); }
+std::string bytes_text(double bytes) {
+  return bytes < 1e6 ? fmt::format("{:.0f} kB", bytes / 1e3) : fmt::format("{:.0f} MB", bytes / 1e6);
+}
 
 std::string results_text(const BenchResults& results, bool all) {
   std::string text = limits_text(results);

@@ -122,7 +122,11 @@ class Checks:
     def kernels(self) -> Any:
         seconds = 0 if self.rehearse else self.seconds
         step = ["--arch", ",".join(ARCHITECTURES), "--points", self.points, "--batch", self.batches[0]]
-        jobs: dict[str, list[object]] = {"train": [*step, "--optimizer", "adamw"], "predict": [*step, "--predict"], "ladder": ["--ladder"]}
+        jobs: dict[str, list[object]] = {
+            "train": [*step, "--optimizer", "adamw"],
+            "predict": [*step, "--predict"],
+            "ladder": ["--ladder"],
+        }
         if self.rehearse:
             jobs["ladder"] += ["lstm_layer", "--sizes", "1,2,3,4"]
         bench = [ROOT / "fluxgrad", "bench", "--device", "cuda", "--json", "--seconds", seconds]

@@ -52,7 +52,8 @@ Subject time_prediction(const FitOptions& options, const KernelFilter& wanted, c
     results.push_back(network.forward(model.data.variables().transformed(its_rows), nullptr).log_loss);
   });
   Plan plan(graph, results, bench.compute.pool);
-  return time_kernels({name_of(options, "prediction"), plan, results, waiting_run_of(plan, graph.device())}, wanted, bench);
+  return time_kernels({name_of(options, "prediction"), plan, results, waiting_run_of(plan, graph.device())}, wanted,
+                      bench);
 }
 
 }  // namespace fluxgrad

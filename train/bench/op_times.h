@@ -5,7 +5,8 @@
 
 namespace fluxgrad {
 
-// Each thread runs a copy of the op, as each takes a shard in training. Both throw UsageError for sizes that do not fit.
+// Each thread runs a copy of the op, as each takes a shard in training. Both throw UsageError for sizes that do not
+// fit.
 
 // The kernels of an op, forward and backward.
 Subject time_op(const OpEntry& entry, const Shape& sizes, const Bench& bench);

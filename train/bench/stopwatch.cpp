@@ -22,7 +22,8 @@ Duration time_repeatedly(const std::function<void()>& work, double seconds) {
   constexpr size_t kFewest = 3, kMost = 100'000;
   for (int i = 0; i < kWarmUps; ++i) work();
   std::vector<double> times;
-  while (times.size() < kFewest || (seconds > 0 && times.size() < kMost)) seconds -= times.emplace_back(seconds_for(work));
+  while (times.size() < kFewest || (seconds > 0 && times.size() < kMost))
+    seconds -= times.emplace_back(seconds_for(work));
   return Duration::of(std::move(times));
 }
 

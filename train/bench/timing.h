@@ -18,7 +18,7 @@ struct Timing {
   double share_of_time = NAN;  // among all the kernels
   double flops = 0, bytes = 0;
   Limits::Bound bound{};
-  double error = NAN;           // of a rung: the largest, over the reference's largest value
+  double error = NAN;            // of a rung: the largest, over the reference's largest value
   std::vector<Timing> by_shape;  // of all the calls of a kernel: the same, shape by shape
 
   double flops_per_s() const { return flops / duration.median_s; }

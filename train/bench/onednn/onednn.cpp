@@ -36,7 +36,9 @@ class Program {
   template <class Primitive>
   void add(const typename Primitive::primitive_desc& description, Operands operands) {
     operands[DNNL_ARG_SCRATCHPAD] = memory(description.scratchpad_desc(), engine());
-    steps_.emplace_back([primitive = Primitive(description), operands](const dnnl::stream& stream) { primitive.execute(stream, operands); });
+    steps_.emplace_back([primitive = Primitive(description), operands](const dnnl::stream& stream) {
+      primitive.execute(stream, operands);
+    });
   }
 
   void copy(const memory& from, const memory& to) {
@@ -74,7 +76,8 @@ Program matmul(const VendorJob& job, bool with_backward) {
                               {{DNNL_ARG_SRC, a}, {DNNL_ARG_WEIGHTS, b}, {DNNL_ARG_DST, out}});
   };
   const int64_t m = job.sizes[0], n = job.sizes[1], k = job.sizes[2];
-  multiply(over(job.inputs[0], {m, k}, Tag::ab), over(job.inputs[1], {k, n}, Tag::ab), over(job.outputs[2], {m, n}, Tag::ab));
+  multiply(over(job.inputs[0], {m, k}, Tag::ab), over(job.inputs[1], {k, n}, Tag::ab),
+           over(job.outputs[2], {m, n}, Tag::ab));
   if (!with_backward) return program;
   const memory grad = over(job.result_grad, {m, n}, Tag::ab);
   multiply(grad, over(job.inputs[1], {n, k}, Tag::ba), over(job.outputs[0], {m, k}, Tag::ab));
@@ -95,11 +98,12 @@ Program lstm_layer(const VendorJob& job, bool with_backward) {
 
   Program program;
   const auto operands_for = [&](const auto& description) {
-    return Program::Operands{{DNNL_ARG_SRC_LAYER, x},
-                             {DNNL_ARG_WEIGHTS_LAYER, program.rearranged(input_weight, description.weights_layer_desc())},
-                             {DNNL_ARG_WEIGHTS_ITER, program.rearranged(state_weight, description.weights_iter_desc())},
-                             {DNNL_ARG_BIAS, bias},
-                             {DNNL_ARG_DST_LAYER, h}};
+    return Program::Operands{
+        {DNNL_ARG_SRC_LAYER, x},
+        {DNNL_ARG_WEIGHTS_LAYER, program.rearranged(input_weight, description.weights_layer_desc())},
+        {DNNL_ARG_WEIGHTS_ITER, program.rearranged(state_weight, description.weights_iter_desc())},
+        {DNNL_ARG_BIAS, bias},
+        {DNNL_ARG_DST_LAYER, h}};
   };
   const dnnl::lstm_forward::primitive_desc forward(
       {with_backward ? dnnl::prop_kind::forward_training : dnnl::prop_kind::forward_inference, kDirection, x.get_desc(),
@@ -111,10 +115,27 @@ Program lstm_layer(const VendorJob& job, bool with_backward) {
   program.add<dnnl::lstm_forward>(forward, operands);
   if (!with_backward) return program;
 
-  const dnnl::lstm_backward::primitive_desc backward(
-      {dnnl::prop_kind::backward, kDirection, x.get_desc(), none, none, any_input_weight, any_state_weight, bias.get_desc(),
-       h.get_desc(), none, none, x.get_desc(), none, none, any_input_weight, any_state_weight, bias.get_desc(), h.get_desc(), none, none},
-      with_own_scratch(), engine(), forward);
+  const dnnl::lstm_backward::primitive_desc backward({dnnl::prop_kind::backward,
+                                                      kDirection,
+                                                      x.get_desc(),
+                                                      none,
+                                                      none,
+                                                      any_input_weight,
+                                                      any_state_weight,
+                                                      bias.get_desc(),
+                                                      h.get_desc(),
+                                                      none,
+                                                      none,
+                                                      x.get_desc(),
+                                                      none,
+                                                      none,
+                                                      any_input_weight,
+                                                      any_state_weight,
+                                                      bias.get_desc(),
+                                                      h.get_desc(),
+                                                      none,
+                                                      none},
+                                                     with_own_scratch(), engine(), forward);
   const memory input_weight_grad(backward.diff_weights_layer_desc(), engine());
   const memory state_weight_grad(backward.diff_weights_iter_desc(), engine());
   operands = operands_for(backward);
