@@ -41,6 +41,7 @@ std::vector<Job> op_jobs(const BenchArgs& args) {
   std::vector<std::string> names{args.filter};
   if (args.filter.empty()) names = {"matmul", "selective_scan", "attention", "lstm_layer"};
   std::vector<Job> jobs;
+  jobs.reserve(names.size());
   for (const std::string& name : names) {
     jobs.emplace_back([&args, &entry = op_named(name)](const Bench& bench) {
       const Shape& sizes = args.sizes.empty() ? entry.usual : args.sizes;

@@ -20,6 +20,7 @@ std::string percent(double share) {
 std::string limits_text(const BenchResults& results) {
   const Limits& limits = results.limits;
   std::vector<std::string> levels;
+  levels.reserve(limits.levels.size());
   for (const auto& [footprint, bytes_per_s] : limits.levels) {
     levels.push_back(fmt::format("{} in {}", figure(1e-9 * bytes_per_s), bytes_text(footprint)));
   }

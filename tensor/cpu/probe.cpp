@@ -18,7 +18,7 @@ void multiply_adds(float* x, int64_t count, int64_t rounds) {
     Vec chains[kChains];
     FLUXGRAD_UNROLL for (int c = 0; c < kChains; ++c) chains[c] = load(x + c * kLanes);
     for (int64_t round = 0; round < rounds; ++round) {
-      FLUXGRAD_UNROLL for (int c = 0; c < kChains; ++c) chains[c] = fma(chains[c], 0.5F, 1);
+      FLUXGRAD_UNROLL for (Vec& chain : chains) chain = fma(chain, 0.5F, 1);
     }
     FLUXGRAD_UNROLL for (int c = 0; c < kChains; ++c) store(chains[c], x + c * kLanes);
   }

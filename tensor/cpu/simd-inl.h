@@ -76,13 +76,16 @@ HWY_INLINE void store(Vec a, float* to) { hn::StoreU(a.raw, kFloats, to); }
 // Whether part of a vector costs as little as a whole one.
 constexpr bool kMasksAreFree = !HWY_MEM_OPS_MIGHT_FAULT;
 
+// AVX2's masked load may fault on a lane that it leaves out, but cannot within one page. ASan does not see into it.
+HWY_INLINE bool can_mask(const float* from) {
+  constexpr uintptr_t kPage = 4096;
+  return kMasksAreFree ||
+         (HWY_TARGET == HWY_AVX2 && !HWY_IS_ASAN && reinterpret_cast<uintptr_t>(from) % kPage <= kPage - sizeof(Vec));
+}
+
 // These touch `count` floats at most, so the end of a row needs no loop of its own. Lanes not loaded are zero.
 HWY_INLINE Vec load_part(const float* from, int64_t count) {
-  // AVX2's masked load may fault on a lane that it leaves out, but cannot within one page. ASan does not see into it.
-  const bool within_a_page = reinterpret_cast<uintptr_t>(from) % 4096 <= 4096 - sizeof(Vec);
-  if (kMasksAreFree || (HWY_TARGET == HWY_AVX2 && !HWY_IS_ASAN && within_a_page)) {
-    return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
-  }
+  if (can_mask(from)) return hn::MaskedLoad(hn::FirstN(kFloats, count), kFloats, from);
   float lanes[kLanes] = {};
   std::copy_n(from, count, lanes);
   return load(lanes);

@@ -62,7 +62,9 @@ void ThreadPool::work(int thread) {
     const int64_t owner = (thread + turn) % hands;
     Hand& hand = hands_[owner];
     // The job is read only after a claim, and run() cannot return, nor post another, while a claimed task is open.
-    for (int64_t left = 0; hand.unclaimed > 0 && (left = hand.unclaimed--) > 0;) {
+    while (hand.unclaimed > 0) {
+      const int64_t left = hand.unclaimed--;
+      if (left <= 0) break;
       try {
         invoke_(body_, owner + (hand.size - left) * hands, thread);
       } catch (...) {

@@ -48,7 +48,7 @@ std::vector<Demands::Operand> Demands::operands_of(const Node& node) const {
 }
 
 Demand Demands::of(const std::vector<const Node*>& calls, int workers) const {
-  const double count = static_cast<double>(calls.size());
+  const auto count = static_cast<double>(calls.size());
   kernels::Work work;
   double bytes = 0, own = 0, largest = 0;
   std::map<std::pair<const Buffer*, int64_t>, double> from_elsewhere;

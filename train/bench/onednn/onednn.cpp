@@ -34,7 +34,7 @@ class Program {
   using Operands = std::unordered_map<int, memory>;
 
   template <class Primitive>
-  void add(const typename Primitive::primitive_desc& description, Operands operands) {
+  void add(const Primitive::primitive_desc& description, Operands operands) {
     operands[DNNL_ARG_SCRATCHPAD] = memory(description.scratchpad_desc(), engine());
     steps_.emplace_back([primitive = Primitive(description), operands](const dnnl::stream& stream) {
       primitive.execute(stream, operands);
