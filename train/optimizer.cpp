@@ -46,7 +46,7 @@ void Optimizer::record_step(const FlatGradient& gradient, Var rate, Var step, do
   const Var clip = minimum(kMaxGradientNorm / (gradient.norm + 1e-6), 1);
 
   // Threads share a long piece, while a device is best served by one kernel.
-  const int64_t most = Graph::current().device() ? weights_.size() : 1 << 14;
+  const int64_t most = Graph::current().device() ? weights_.size() : 1 << 15;
   std::vector<Piece> tasks;
   for (Piece piece : pieces_) {
     for (; !piece.matrix && piece.size > most; piece.offset += most, piece.size -= most) {

@@ -7,7 +7,8 @@
 
 namespace fluxgrad {
 
-// Median seconds of an earlier run, by subject, kernel, pass and shapes. A subject's whole has the last three empty.
+// The speeds of an earlier run, by subject, kernel, pass and shapes: a kernel's bytes a second, which stay comparable
+// where its work is cut into other calls, and with the last three empty, a whole subject's runs a second.
 using SavedRun = std::map<std::array<std::string, 4>, double>;
 
 struct BenchResults {
@@ -18,15 +19,15 @@ struct BenchResults {
   SavedRun earlier;
 
   // How many times as fast as in the earlier run; NaN if that has no such thing.
-  double gain(const Subject& subject) const { return gain({subject.name}, subject.whole); }
+  double gain(const Subject& subject) const { return gain({subject.name}, 1 / subject.whole.median_s); }
   double gain(const Subject& subject, const Timing& timing) const {
-    return gain({subject.name, timing.kernel, timing.pass, timing.shapes}, timing.duration);
+    return gain({subject.name, timing.kernel, timing.pass, timing.shapes}, timing.bytes_per_s());
   }
 
  private:
-  double gain(const SavedRun::key_type& key, Duration now) const {
+  double gain(const SavedRun::key_type& key, double speed) const {
     const auto found = earlier.find(key);
-    return found == earlier.end() ? NAN : found->second / now.median_s;
+    return found == earlier.end() ? NAN : speed / found->second;
   }
 };
 

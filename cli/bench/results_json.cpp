@@ -41,14 +41,12 @@ Json json_of(const BenchResults& results, const Subject& subject, const Timing& 
   return json;
 }
 
-double seconds_in(const Json& timing) { return 1e-6 * timing.at("median_us").get<double>(); }
-
 void read_subject(const Json& subject, SavedRun& run) {
   const std::string name = subject.at("name");
   const auto read = [&](const Json& timing) {
-    run[{name, timing.at("kernel"), timing.at("pass"), timing.at("shapes")}] = seconds_in(timing);
+    run[{name, timing.at("kernel"), timing.at("pass"), timing.at("shapes")}] = 1e9 * timing.at("gb_s").get<double>();
   };
-  if (subject.contains("median_us")) run[{name}] = seconds_in(subject);
+  if (subject.contains("median_us")) run[{name}] = 1e6 / subject.at("median_us").get<double>();
   for (const Json& timing : subject.at("kernels")) {
     read(timing);
     if (timing.contains("by_shape")) std::ranges::for_each(timing.at("by_shape"), read);

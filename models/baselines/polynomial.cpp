@@ -42,10 +42,14 @@ std::vector<double> fit_polynomial(std::span<const Monomial> terms, std::span<co
     double sum = 0;
   };
   std::vector<Product> products;
-  std::unordered_map<int64_t, size_t> product_of;
+  std::unordered_map<int64_t, uint32_t> product_of;
+  std::vector<uint32_t> product_in_cell;  // of the lower half, column by column
+  product_in_cell.reserve(count * (count + 1) / 2);
   for (int64_t j = 0; j < count; ++j) {
     for (int64_t i = j; i < count; ++i) {
-      if (product_of.try_emplace(codes[i] + codes[j], products.size()).second) products.push_back({i, j});
+      const auto [found, is_new] = product_of.try_emplace(codes[i] + codes[j], products.size());
+      if (is_new) products.push_back({i, j});
+      product_in_cell.push_back(found->second);
     }
   }
 
@@ -64,16 +68,21 @@ std::vector<double> fit_polynomial(std::span<const Monomial> terms, std::span<co
     for (Product& product : products) product.sum += x.col(product.left).dot(x.col(product.right));
   }
 
-  Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(count, count);  // its lower half
-  for (int64_t j = 0; j < count; ++j) {
-    for (int64_t i = j; i < count; ++i) gram(i, j) = products[product_of.at(codes[i] + codes[j])].sum;
-  }
-  // The constant goes free, so that the unit of the targets does not matter.
-  gram.diagonal().tail(count - 1).array() += penalty * static_cast<double>(rows);
-  const Eigen::LLT<Eigen::MatrixXd> cholesky(gram);
+  const auto gram = [&] {
+    Eigen::MatrixXd lower(count, count);
+    auto cell = product_in_cell.begin();
+    for (int64_t j = 0; j < count; ++j) {
+      for (int64_t i = 0; i < count; ++i) lower(i, j) = i < j ? 0 : products[*cell++].sum;
+    }
+    // The constant goes free, so that the unit of the targets does not matter.
+    lower.diagonal().tail(count - 1).array() += penalty * static_cast<double>(rows);
+    return lower;
+  };
+  Eigen::MatrixXd factor = gram();
+  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> cholesky(factor);  // in place
   // Under a tiny penalty, rounding can spoil that. Pivoting is slower, and always ends.
   const Eigen::VectorXd weights =
-      cholesky.info() == Eigen::Success ? Eigen::VectorXd(cholesky.solve(moments)) : gram.ldlt().solve(moments);
+      cholesky.info() == Eigen::Success ? Eigen::VectorXd(cholesky.solve(moments)) : gram().ldlt().solve(moments);
   return {weights.begin(), weights.end()};
 }
 

@@ -41,11 +41,11 @@ void multiply(const Gemm<float>& args) {
                                  .bias = p == 0 && args.bias ? args.bias + j : nullptr,
                                  .addend = (p == 0 ? args.addend : sums).from(0, j),
                                  .out = sums.from(0, j),
-                                 .b_stride = stays ? args.b.row_stride : 0};
+                                 .b_stride = args.b.row_stride};
       const int64_t stride = activates ? kActivationRows : args.m;
       for (int64_t i = 0; i < args.m; i += stride) {
         const int64_t rows = std::min(stride, args.m - i);
-        multiply_panel(product, i, i + rows);
+        stays ? multiply_panel<false>(product, i, i + rows) : multiply_panel(product, i, i + rows);
         if (activates) run(map_block<float>(args.activation, rows, columns, sums.from(i, j), args.out.from(i, j)));
       }
     }

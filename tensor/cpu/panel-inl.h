@@ -53,15 +53,15 @@ struct PanelProduct {
   const float *b, *bias;
   Matrix<const float> addend;
   Matrix<float> out;
-  int64_t b_stride = 0;  // of a b that is read where it lies; see can_stay()
+  int64_t b_stride = 0;  // of a b that is not packed; see can_stay()
 };
 
 // Whether the columns of b need no packing to be read.
 inline bool can_stay(Matrix<const float> b, int64_t columns) {
-  return b.column_stride == 1 && b.row_stride != 0 && (kMasksAreFree || columns % kLanes == 0);
+  return b.column_stride == 1 && (kMasksAreFree || columns % kLanes == 0);
 }
 
-template <int kRows, int kVectors>
+template <int kRows, int kVectors, bool kPacked>
 HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) {
   const auto lanes_of = [&](int v) { return v + 1 < kVectors ? kLanes : product.columns - v * kLanes; };
   Vec sums[kRows][kVectors];
@@ -79,11 +79,12 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) 
 
   const Matrix<const float> a = product.a.from(first_row, 0);
   const float* b = product.b;
-  const int64_t last_lanes = lanes_of(kVectors - 1), b_stride = product.b_stride ? product.b_stride : kVectors * kLanes;
+  const int64_t last_lanes = lanes_of(kVectors - 1), b_stride = kPacked ? kVectors * kLanes : product.b_stride;
   for (int64_t p = 0; p < product.depth; ++p, b += b_stride) {
     Vec panel_row[kVectors];
     FLUXGRAD_UNROLL for (int v = 0; v < kVectors; ++v) {
-      panel_row[v] = kMasksAreFree && v + 1 == kVectors ? load_part(b + v * kLanes, last_lanes) : load(b + v * kLanes);
+      panel_row[v] =
+          !kPacked && kMasksAreFree && v + 1 == kVectors ? load_part(b + v * kLanes, last_lanes) : load(b + v * kLanes);
     }
     FLUXGRAD_UNROLL for (int r = 0; r < kRows; ++r) {
       const Vec element = a(r, p);
@@ -99,18 +100,18 @@ HWY_NOINLINE void multiply_tile(const PanelProduct& product, int64_t first_row) 
   }
 }
 
-template <int kVectors = kPanelVectors>
+template <bool kPacked = true, int kVectors = kPanelVectors>
 void multiply_panel(const PanelProduct& product, int64_t row, int64_t end) {
   if constexpr (kVectors > 1) {
-    if (product.columns <= (kVectors - 1) * kLanes) return multiply_panel<kVectors - 1>(product, row, end);
+    if (product.columns <= (kVectors - 1) * kLanes) return multiply_panel<kPacked, kVectors - 1>(product, row, end);
   }
   constexpr int kRows = kVectors == kPanelVectors ? 6 : 8;
   // A tile under four rows leaves the multiply-add units idle, so eight rows go as two fours.
   for (; row + kRows <= end && (kRows == 8 || end - row != 8); row += kRows)
-    multiply_tile<kRows, kVectors>(product, row);
-  for (; row + 4 <= end; row += 4) multiply_tile<4, kVectors>(product, row);
-  for (; row + 2 <= end; row += 2) multiply_tile<2, kVectors>(product, row);
-  if (row < end) multiply_tile<1, kVectors>(product, row);
+    multiply_tile<kRows, kVectors, kPacked>(product, row);
+  for (; row + 4 <= end; row += 4) multiply_tile<4, kVectors, kPacked>(product, row);
+  for (; row + 2 <= end; row += 2) multiply_tile<2, kVectors, kPacked>(product, row);
+  if (row < end) multiply_tile<1, kVectors, kPacked>(product, row);
 }
 
 // For a b from pack_panels(), and no bias.

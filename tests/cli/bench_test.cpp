@@ -25,12 +25,12 @@ TEST_F(Bench, TimesAModelsKernelsAndComparesWithASavedRun) {
   EXPECT_GT(run["limits"]["gflop_s"], 0);
   EXPECT_THAT(file("roof.svg"), testing::AllOf(HasSubstr("<svg"), HasSubstr("the limit within 12 kB")));
 
-  kernel["median_us"] = 1e12;
+  kernel["gb_s"] = 1e-6;
   write_file_atomically(folder / "saved.json", "\xEF\xBB\xBF" + run.dump(2));
   const json compared = json::parse(output_of(command + " --json --compare saved.json"));
   for (const json& now : compared["subjects"][0]["kernels"]) {
     if (now["kernel"] == kernel["kernel"]) {
-      EXPECT_NEAR(now["gain"].get<double>() * now["median_us"].get<double>(), 1e12, 1e3);
+      EXPECT_NEAR(now["gain"].get<double>() / now["gb_s"].get<double>(), 1e6, 1e-3);
     }
     EXPECT_GT(now["gain"], 0);
   }
